@@ -102,6 +102,8 @@ impl Calendar {
             "|(?:(?<zy>[0-9]{4}|1[01][0-9]|[0-9]{2}|[次明今本同]) ?年 ?)?(?<zm>[0-9]{1,2}|十[一二]?|[元一二三四五六七八九]) ?月 ?",
             "(?:(?<zd>[0-9]{1,2}) ?[日号]?|(?<hd>[一二三四五六七八九十]{1,3})[日号]|[底末])",
             "(?: ?[-~–—至到] ?(?<until>[0-9]{1,2})[日号])?",
+            "|(?:网申|投递|报名|申请)[ (（:：]*[0-9]{1,2}\\.[0-9]{1,2} ?[-~–—至] ?(?<pm>[0-9]{1,2})\\.(?<pd>[0-9]{1,2})",
+            "|(?i-u:\\bend of )(?<lm>", MONTH, ")(?-u:\\b)(?: (?<ld>[0-9]{1,2})(?:st|nd|rd|th)?(?-u:\\b))?(?:,? (?<ly>[0-9]{4}))?",
             "|(?<a>[0-9]{1,2})(?<mark>[-/.])(?<b>[0-9]{1,2})(?:[-/.](?<c>(?:19|20)[0-9]{2}|[0-9]{2}))?",
             "|(?<ed>[0-9]{1,2})(?: ?(?:st|nd|rd|th))?(?: of)?[ -]?(?<em>", MONTH, ")(?-u:\\b)\\.?(?:,? (?<ey>[0-9]{4})|-(?<sy>[0-9]{4}|[0-9]{2}))?",
             "|(?-u:\\b)(?<um>", MONTH, ")[.,]?[ -](?<ud>[0-9]{1,2})(?:st|nd|rd|th)?(?:(?:, ?|[ /-])(?<uy>[0-9]{4}))?",
@@ -113,6 +115,8 @@ impl Calendar {
         let mut days: Vec<Found<Day>> = Vec::new();
         for parts in written.captures_iter(text) {
             let Some(range) = parts.get(0).map(|whole| whole.range()) else { continue };
+            // Only the word before 2.20-3.25 shows it to be days, and is no part of the last.
+            let range = parts.name("pm").map_or(range.start, |month| month.start())..range.end;
             let (lead, tail) = (&text[..range.start], &text[range.end..]);
             let is_digit = |c: char| c.is_ascii_digit();
             let ends_in_digit = text[range.clone()].ends_with(is_digit);
@@ -206,12 +210,14 @@ impl Calendar {
                 None => ahead.rem_euclid(7),
             });
         }
-        let month = part(&["m", "zm", "em", "um"]).map(|month| if month == "元" { "1" } else { month })?;
+        let month = part(&["m", "zm", "em", "um", "pm", "lm"]).map(|month| if month == "元" { "1" } else { month })?;
         let month = position(&MONTHS, month).or_else(|| small_number(month)?.try_into().ok())?;
-        let day = part(&["d", "zd", "hd", "ed", "ud"]).and_then(small_number).and_then(|day| i8::try_from(day).ok());
+        let day = part(&["d", "zd", "hd", "ed", "ud", "pd", "ld"])
+            .and_then(small_number)
+            .and_then(|day| i8::try_from(day).ok());
         let first = day.unwrap_or(1);
         let start = previous.unwrap_or(self.today);
-        let date = match part(&["y", "zy", "ey", "sy", "uy"]) {
+        let date = match part(&["y", "zy", "ey", "sy", "uy", "ly"]) {
             Some("次") => Date::new(start.year() + 1, month, first).ok(),
             Some("明") => Date::new(self.today.year() + 1, month, first).ok(),
             Some("同") => Date::new(start.year(), month, first).ok(),

@@ -85,9 +85,10 @@ impl Dictionaries {
             let name = undecorated(&without_brackets(part));
             let name =
                 name.split(['·', '-']).next().unwrap_or_default().trim_end_matches("等地").trim_end_matches('等');
-            let is_vague =
-                pattern!("^(?:其[他它].*|多地|异地招聘|不限|待定|若干|项目(?:所在)?地?)$|服从|安排|分配|为准")
-                    .is_match(name);
+            let is_vague = pattern!(
+                "^(?:其[他它].*|多地|异地招聘|不限|待定|可谈|面议|若干|项目(?:所在)?地?)$|服从|安排|分配|为准"
+            )
+            .is_match(name);
             let is_district = !places.is_empty() && name.ends_with('区');
             if !is_vague && !is_district && !self.workplaces.occurs_in(name) && !self.is_empty_value(name) {
                 places.push(name.strip_suffix('市').filter(|city| city.chars().count() > 1).unwrap_or(name).to_owned());

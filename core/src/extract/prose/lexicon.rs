@@ -23,7 +23,7 @@ macro_rules! classes {
 }
 
 classes! {
-    Role Trade Subject Rank Organisation Sector Team Employer Boast Hiring Opening Apply Duty Wish Pay Perk Where Street
+    Role Trade Subject Tool Rank Organisation Sector Team Employer Boast Hiring Opening Apply Duty Wish Pay Perk Where Street
     Due Event Elsewhere Site Rights Person Seeker Negation Joint Pronoun Particle
     Place Round Degree Workplace Terms Closed
     Url Email Money Date Cohort
@@ -52,6 +52,25 @@ static GROUPS: LazyLock<Groups> = LazyLock::new(|| {
     }
     groups
 });
+
+/// What a dictionary of names says of some words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    Town,
+    /// A person, a brand, a people or the like.
+    Proper,
+}
+
+static NAMES: LazyLock<FxHashMap<&'static str, Known>> = LazyLock::new(|| {
+    let lines = include_str!("../../../data/reader/names.txt").lines().filter_map(|line| line.split_once('\t'));
+    let known = |kind: &str| if kind == "Town" { Known::Town } else { Known::Proper };
+    lines.flat_map(|(kind, names)| names.split('|').map(move |name| (name, known(kind)))).collect()
+});
+
+/// Unlike a place of the dictionaries, such a town is only evidence, as many are also somebody's name.
+pub fn known_as(words: &str) -> Option<Known> {
+    NAMES.get(words).copied()
+}
 
 pub fn class_of(word: &str) -> Option<Class> {
     CLASSES.get(word).copied()

@@ -214,7 +214,7 @@ fn parse(written: &str, dictionaries: &Dictionaries) -> Option<Line> {
 
     let marker = pattern!(
         r"^[ ?？]*(?:(?<bullet>[-*+•·・。–—]+)|(?<number>[0-9]{1,2} ?[、．)）,]|[0-9]{1,2}\.|0[1-9] |[(（][0-9]{1,2}[)）]|[①-⑳])",
-        r"|(?<numeral>[一二三四五六七八九十]{1,3}[、.]|[(（][一二三四五六七八九十]{1,2}[)）]))? *",
+        r"|(?<numeral>[一二三四五六七八九十]{1,3}[、.：:]|[(（][一二三四五六七八九十]{1,2}[)）]))? *",
     );
     let lead = marker.captures(&text)?;
     let rest = &text[lead.get(0)?.end()..];

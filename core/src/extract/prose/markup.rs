@@ -9,7 +9,7 @@ use crate::job::text::{fold, pattern};
 
 pub fn plain(text: &str) -> String {
     let text = without_markup(&as_markdown(&without_page_settings(&fold(text))));
-    unwrapped(&with_whole_emails(&without_bylines(&without_unticked(&text))))
+    unwrapped(&with_whole_links(&with_whole_emails(&without_bylines(&without_unticked(&text)))))
 }
 
 /// A static site's front matter mixes facts about the job with settings of its page.
@@ -53,7 +53,12 @@ fn without_markup(text: &str) -> String {
     );
     let text = pattern!("<br ?/?>|</?p>").replace_all(text, "\n");
     let text = pattern!("([0-9kKuU元万]) ?/ ([月年天日时])").replace_all(&text, "$1/$2");
-    // A range may be typed with two tildes, or broken over two lines.
+    // A range may be typed with two tildes, broken over two lines, or set in two boxes of a form.
+    let text = pattern!(
+        r"(?i-u:min(?:imum|\.)? (salary|pay|rate)|(salary|pay) min(?:imum)?)[:\s]+([^\n]{0,4}[0-9][0-9,.]*[kK]?)\s+",
+        r"(?i-u:max(?:imum|\.)? (?:salary|pay|rate)|(?:salary|pay) max(?:imum)?)[:\s]+([^\n]{0,4}[0-9])",
+    )
+    .replace_all(&text, "$1$2: $3 - $4");
     let text = pattern!("([0-9kKwW千万元]) ?(?:~~+ ?([0-9])|[-~至]\n([0-9]{2,}(?:$|[^0-9.、)）])))")
         .replace_all(&text, "$1~$2$3");
     unseen.replace_all(&text, "").replace("&amp;", "&").replace("&nbsp;", " ").replace("&emsp;", " | ")
@@ -96,6 +101,22 @@ fn with_whole_emails(text: &str) -> Cow<'_, str> {
             let is_open = end.starts_with('.') || !(is_whole(start) || start.contains('.') && end.contains('.'));
             let joined = format!("{start}{end}");
             if is_open && is_whole(&joined) { joined + &parts[3] } else { parts[0].to_owned() }
+        },
+    )
+}
+
+/// Mail and PDF break a long link too. Its rest is a line with no space that is no word, date or link in itself.
+fn with_whole_links(text: &str) -> Cow<'_, str> {
+    const NARROWEST: usize = 48;
+    pattern!("(?m)(https?://[!-~]+)\n([a-zA-Z0-9%&=?/_-][a-zA-Z0-9%&=?/_.#-]+)$").replace_all(
+        text,
+        |parts: &Captures<'_>| {
+            let (start, rest) = (&parts[1], &parts[2]);
+            let is_open = start.ends_with(['-', '?', '&', '%']) && pattern!("^[a-z0-9].*[-/=0-9]").is_match(rest);
+            let goes_on =
+                pattern!("^[^.]*[a-z0-9][=&%][a-zA-Z0-9]|^[0-9a-f-]*(?:[a-f][0-9]|[0-9][a-f])[0-9a-f-]{4,}(?:$|[/?])");
+            let is_broken = is_open || (start.len() >= NARROWEST && goes_on.is_match(rest));
+            if is_broken { format!("{start}{rest}") } else { parts[0].to_owned() }
         },
     )
 }

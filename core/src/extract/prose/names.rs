@@ -191,6 +191,8 @@ struct Survey<'t> {
     frames: FxHashMap<Frame<'t>, Vec<(Span, f32)>>,
     /// The opening of the text, in lower case.
     opening: String,
+    /// The same as written.
+    cased: String,
     /// The likeliest name.
     leader: Option<Name>,
     /// The letters of the first few links and addresses.
@@ -217,10 +219,11 @@ impl<'t> Survey<'t> {
                 );
             }
         }
-        let mut opening = String::new();
+        let (mut opening, mut cased) = (String::new(), String::new());
         for line in &text.lines {
             if opening.len() < COUNTED_BYTES {
                 opening.extend([&*line.lower, "\n"]);
+                cased.extend([&*line.text, "\n"]);
             }
         }
         let picked = own.picked(WORTH_A_LOOK);
@@ -241,6 +244,7 @@ impl<'t> Survey<'t> {
             like_lines,
             frames,
             opening,
+            cased,
             leader,
             addresses,
         }
@@ -303,6 +307,11 @@ impl<'t> Survey<'t> {
         }
         facts.flag("is-abbreviated", is_abbreviated(text, span));
         facts.both("recurs", about(times.min(5)), text.language);
+        // A name keeps its capitals wherever it stands.
+        if text.case(span.start) == "Aa" {
+            let small = memmem::find_iter(self.cased.as_bytes(), text.lower(span)).count();
+            facts.both("in-small-letters", few(small), few(span.len()));
+        }
         facts.both("recurs-as", about(times.min(3)), text.kind(span.start));
         if let Some(leader) = self.leader.as_ref().filter(|it| are_apart(&it.span, span)) {
             let there = text.line_at(leader.span.start);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexicon::Class;
-use super::score::{Ballot, Candidate, Facts, Run, about, yes};
+use super::score::{Ballot, Candidate, Facts, Run, about, few, yes};
 use super::text::{Span, Text, first_two};
 use crate::job::text::before;
 
@@ -222,6 +222,11 @@ fn describe_whole<'t>(text: &'t Text<'_>, span: &Span, value: &Span, facts: &mut
     let size = if is_latin { about(span.len()) } else { about(words.chars().count()) };
     facts.both("size", size, if is_latin { "words" } else { "signs" });
     facts.both("edges", left, right);
+    // Everyday words alone seldom make an employer's name.
+    let unusual = few(text.tokens[span.clone()].iter().filter(|token| token.is_unusual()).count());
+    facts.both("unusual-words", unusual, text.kind(last));
+    facts.both("unusual-words-of", unusual, few(span.len()));
+    facts.both("unusual-words-in", unusual, fills);
     facts.both("core", core, fills);
     facts.both("core-after", core, text.leading(span).next().unwrap_or_default().1);
     facts.both("core-before", core, text.trailing(span).next().unwrap_or_default().1);

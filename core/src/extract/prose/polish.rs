@@ -1,5 +1,7 @@
 //! What can be mended only once a text's jobs have all their values.
 
+use rustc_hash::FxHashMap;
+
 use super::doubt::Reading;
 use crate::extract::inherit;
 use crate::job::text::{key, pattern};
@@ -10,6 +12,7 @@ pub fn trim_titles(record: &mut Record) {
     let aside = pattern!(
         " ?[(（](?:多名|若干名?|招?[0-9一两二三四五]+ ?[人名位个]|急[招聘缺]?|热招|大量|需求量大|长期|(?i-u:urgent|hot|new|x[0-9]+|",
         "[0-9]+ (?:positions?|openings?|posts?|vacancies)))[)）]$|等(?:领域|方向|[岗职]位)?$",
+        "|^[A-Z][0-9]{5,} ?[-–_] ?",
     );
     let announced = pattern!("^(.+[生师员家理])招[聘募](?: ?[(（][^)）]*[)）])?$");
     let mut titles: Vec<String> = Vec::new();
@@ -31,21 +34,28 @@ fn without_employer<'a>(title: &'a str, company: &str) -> Option<&'a str> {
     after.or_else(before).map(|rest| rest.trim_matches(joint)).filter(|rest| rest.chars().count() >= 3)
 }
 
-/// A page often shows a job's card and then its details.
+/// A page often shows a job's card and then its details, or all its jobs again for narrow screens.
 pub fn join_repeats(readings: &mut Vec<Reading>) {
-    readings.dedup_by(|next, last| {
-        let (own, other) = (&mut last.record, &next.record);
-        let agrees = |field: Field| !own.has(field) || !other.has(field) || own.agrees_on(field, other);
-        let is_a_repeat = !own.titles.is_empty()
-            && own.titles == other.titles
-            && own.closed == other.closed
-            && TELLING.into_iter().chain(Field::WAYS_TO_APPLY).all(agrees);
-        if is_a_repeat {
-            inherit::fill_gaps(own, other, Field::ALL);
-            last.verdicts.append(&mut next.verdicts);
+    let mut last_with: FxHashMap<Vec<String>, usize> = FxHashMap::default();
+    for mut next in std::mem::take(readings) {
+        let repeats = |at: &usize| is_a_repeat(&readings[*at].record, &next.record, at + 1 == readings.len());
+        if let Some(at) = last_with.get(&next.record.titles).copied().filter(repeats) {
+            inherit::fill_gaps(&mut readings[at].record, &next.record, Field::ALL);
+            readings[at].verdicts.append(&mut next.verdicts);
+        } else {
+            last_with.insert(next.record.titles.clone(), readings.len());
+            readings.push(next);
         }
-        is_a_repeat
-    });
+    }
+}
+
+/// With other jobs between them, two are one only if neither has a value that the other lacks.
+fn is_a_repeat(one: &Record, other: &Record, are_adjacent: bool) -> bool {
+    let agrees = |field: Field| match (one.has(field), other.has(field)) {
+        (true, true) => one.agrees_on(field, other),
+        (here, there) => are_adjacent || here == there,
+    };
+    !one.titles.is_empty() && one.closed == other.closed && TELLING.into_iter().chain(Field::WAYS_TO_APPLY).all(agrees)
 }
 
 /// The fields in which two jobs of one title may differ, besides the ways to apply.
@@ -82,6 +92,7 @@ mod tests {
         for (company, titles, wanted) in [
             ("星河", &["星河算法实习生", "会计（多名）", "测试（2人）"][..], &["算法实习生", "会计", "测试"][..]),
             ("星河", &["产品实习生招聘（金融方向）", "质量等领域", "校园招聘"], &["产品实习生", "质量", "校园招聘"]),
+            ("星河", &["R20417-数据库管理员", "ISO9001-体系工程师"], &["数据库管理员", "ISO9001-体系工程师"]),
             ("Acme", &["Data Engineer - Acme", "Data Engineer"], &["Data Engineer"]),
             (
                 "Salesforce",
@@ -103,6 +114,12 @@ mod tests {
             Vec::from(cities.map(|city| Reading { record: job("星河", &["会计"], city), ..Reading::default() }));
         join_repeats(&mut readings);
         assert_eq!(Vec::from_iter(readings.iter().map(|it| it.record.locations.concat())), ["杭州", "北京"]);
+
+        let titles = ["会计", "出纳", "会计", "出纳"];
+        let mut readings =
+            Vec::from(titles.map(|title| Reading { record: job("星河", &[title], None), ..Reading::default() }));
+        join_repeats(&mut readings);
+        assert_eq!(Vec::from_iter(readings.iter().map(|it| it.record.titles.concat())), ["会计", "出纳"]);
 
         let with_email = |email: &str| Record { contact_email: Some(email.into()), ..job("星河", &["会计"], None) };
         let emails = ["a@example.com", "b@example.com"];

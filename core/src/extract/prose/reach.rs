@@ -30,11 +30,10 @@ pub struct Layout<'a, 't> {
     /// The lines of the longest block but the last, which runs on into what is said of all.
     usual_lines: usize,
     is_personal: bool,
-    /// One employer's value is never another's.
-    is_an_employers: bool,
-    /// Each job is headed by a link to its own page, and says all that is its own. Only the employer may go unsaid.
+    /// Each job is headed by a link to its own page or by its own place, and says all that is its own. Only the
+    /// employer may go unsaid.
     are_cards: bool,
-    /// For each block, whether it has the field's own label.
+    /// For each block, whether it has the field's own label or, for a degree, requirements of its own.
     is_stated: Vec<bool>,
     /// For each block, whether a place follows its title in brackets. It then has none of those that are said once.
     brackets_its_place: Vec<bool>,
@@ -54,7 +53,9 @@ impl<'a, 't> Layout<'a, 't> {
         let lines = |pair: &[Block]| text.line_at(pair[1].span.start) - text.line_at(pair[0].span.start);
         let has_its_label = |block: &Block| {
             let own = &text.lines[text.line_at(block.span.start)..=text.line_at(block.span.end - 1)];
-            own.iter().any(|line| line.label == Some(Label::Field(field)))
+            let states_it =
+                |label| label == Label::Field(field) || (field == Field::Education && label == Label::NEEDS);
+            own.iter().filter_map(|line| line.label).any(states_it)
         };
         let is_a_card = |block: &Block| {
             let title = block.titles().next().map(|title| title.span.start);
@@ -66,6 +67,10 @@ impl<'a, 't> Layout<'a, 't> {
                 |end: usize| opens(end) && text.tokens.get(end + 1).is_some_and(|it| it.class == Class::Place);
             field == Field::Locations && blocks.len() > 1 && block.titles().any(|title| is_placed(title.span.end))
         };
+        let opens_with_its_own = |(block, own): (&Block, &Range<usize>)| {
+            !own.is_empty() && text.line_at(mentions[own.start].span.start) == text.line_at(block.span.start)
+        };
+        let are_rows = field == Field::Locations && blocks.iter().zip(&held).all(opens_with_its_own);
         Self {
             brackets_its_place: blocks.iter().map(brackets_its_place).collect(),
             is_stated: blocks.iter().map(has_its_label).collect(),
@@ -73,8 +78,7 @@ impl<'a, 't> Layout<'a, 't> {
             usual_lines: blocks.windows(2).map(lines).max().unwrap_or(0),
             employers: employers(blocks),
             is_personal: Field::WAYS_TO_APPLY.contains(&field) && field != Field::ApplyUrl,
-            is_an_employers: !matches!(field, Field::Company | Field::Locations),
-            are_cards: field != Field::Company && blocks.iter().all(is_a_card),
+            are_cards: are_rows || (field != Field::Company && blocks.iter().all(is_a_card)),
             text,
             blocks,
             mentions,
@@ -117,9 +121,9 @@ impl<'a, 't> Layout<'a, 't> {
         near.dedup();
         let over = self.headings[..self.headings.partition_point(|(_, first)| *first <= job)].last();
         near.retain(|&at| self.first_under(at).is_none_or(|first| over.is_some_and(|(_, own)| *own == first)));
-        // 薪资：面议 is not made good from the job next door, nor is one employer's link from another's.
+        // 薪资：面议 is not made good from the job next door, nor is one employer's value from another's.
         let is_closed_to = |block: usize| {
-            let is_anothers = self.is_an_employers && self.employers[block] != self.employers[job];
+            let is_anothers = self.employers[block] != self.employers[job];
             block != job && (self.is_stated[job] || self.are_cards || is_anothers)
         };
         let is_shared =

@@ -147,8 +147,8 @@ fn take_one(text: &Text<'_>, finder: &Finder, standings: &[Standing<'_, '_>], re
     }
 }
 
-fn take_several(text: &Text<'_>, finder: &Finder, standings: &[Standing<'_, '_>], reading: &mut Reading) {
-    let mut kept: Vec<&Standing<'_, '_>> = Vec::new();
+fn take_several<'a, 't>(text: &Text<'_>, finder: &Finder, standings: &[Standing<'a, 't>], reading: &mut Reading) {
+    let mut kept: Vec<&Standing<'a, 't>> = Vec::new();
     for standing in standings.iter().filter(|standing| standing.chance >= WORTH_LISTING) {
         let is_akin = |other: &&Standing<'_, '_>| {
             are_akin(&other.key, &standing.key) || place::are_one(text, &other.mention.value, &standing.mention.value)
@@ -157,20 +157,30 @@ fn take_several(text: &Text<'_>, finder: &Finder, standings: &[Standing<'_, '_>]
             kept.push(standing);
         }
     }
-    let Some(&weakest) = kept.last() else { return };
-    kept.sort_by_key(|standing| standing.mention.span.start);
-    for standing in &kept {
-        fill(text, finder.field, standing.mention, &mut reading.record);
+    let all = kept.clone();
+    kept.retain(|wider| !all.iter().any(|town| place::opens_the_address_of(text, wider.mention, town.mention)));
+    let Some(weakest) = kept.last() else { return };
+    // `Plymouth, MN` says which Plymouth.
+    let fullest = |own: &Standing<'a, 't>| {
+        let adds_a_region = |other: &&Standing<'_, '_>| {
+            let rest = other.mention.value.strip_prefix(&own.mention.value);
+            other.chance >= WORTH_KEEPING / 2.0 && rest.is_some_and(|rest| rest.starts_with(", "))
+        };
+        standings.iter().find(adds_a_region).unwrap_or(own).mention
+    };
+    let mut list: Vec<&Mention<'_>> = kept.iter().map(|standing| fullest(standing)).collect();
+    list.sort_by_key(|mention| mention.span.start);
+    for mention in &list {
+        fill(text, finder.field, mention, &mut reading.record);
     }
     if !reading.record.has(finder.field) {
         return;
     }
+    let list: Vec<String> = list.iter().map(|mention| mention.value.clone()).collect();
     let left_out = standings.iter().filter(|it| (WORTH_OFFERING..WORTH_LISTING).contains(&it.chance));
-    let values = |standings: &mut dyn Iterator<Item = &Standing<'_, '_>>| {
-        standings.map(|standing| standing.mention.value.clone()).collect::<Vec<_>>()
-    };
-    let alternatives = instead_of(&weakest.mention.value, &values(&mut kept.into_iter()), values(&mut { left_out }));
-    reading.verdicts.push(verdict(text, finder, weakest.mention, weakest.chance).offering(alternatives));
+    let others = left_out.map(|standing| standing.mention.value.clone()).filter(|value| !list.contains(value));
+    let alternatives = instead_of(&fullest(weakest).value, &list, others.collect());
+    reading.verdicts.push(verdict(text, finder, fullest(weakest), weakest.chance).offering(alternatives));
 }
 
 fn verdict(text: &Text<'_>, finder: &Finder, mention: &Mention<'_>, chance: f32) -> Verdict {

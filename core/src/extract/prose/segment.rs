@@ -17,6 +17,8 @@ pub const POSSIBLE_TITLE: f32 = 0.2;
 /// And less than that, if a posting would otherwise give nothing.
 pub const CONCEIVABLE_TITLE: f32 = 0.05;
 const LIKELY_EMPLOYER: f32 = 0.35;
+/// The least chance that a job begins where a form does.
+const FORM_AGAIN: f32 = 0.8;
 const NEIGHBOURS: usize = 30;
 
 /// A name at which a job may begin.
@@ -48,7 +50,9 @@ impl Block {
 /// The titles, and the employers too if there are several, in order.
 pub fn anchors(text: &Text<'_>, names: &Names, least_title: f32) -> Vec<Anchor> {
     let likely = names.titles.picked(LIKELY_TITLE.min(names.titles.best()).max(least_title));
-    let heads = [other_heads_of_parts(text, names, &likely), rest_of_lists(text, &likely)].concat();
+    let heads =
+        [other_heads_of_parts(text, names, &likely), rest_of_lists(text, &likely), next_in_lists(text, names, &likely)]
+            .concat();
     let mut employers = names.companies.picked(LIKELY_EMPLOYER);
     employers.retain(|name| names.titles.support(&name.span) < names.companies.support(&name.span));
     employers.retain(|name| !text.is_footer(text.line_at(name.span.start)));
@@ -109,6 +113,25 @@ fn rest_of_lists(text: &Text<'_>, titles: &[&Name]) -> Vec<Name> {
     rest.map(|span| Name { key: key(text.written(&span)), span, chance: LIKELY_TITLE }).collect()
 }
 
+/// Of 算法工程师/结构工程师 or 研发岗、质量岗, one that looks sure makes the other a title, if they end alike.
+fn next_in_lists(text: &Text<'_>, names: &Names, titles: &[&Name]) -> Vec<Name> {
+    if titles.is_empty() || text.language != "zh" {
+        return Vec::new();
+    }
+    let ending = |name: &Name| (text.class(name.span.end - 1), name.key.ends_with(['类', '岗']));
+    let are_next = |one: &Name, next: &Name| {
+        next.span.start == one.span.end + 1
+            && text.line_at(one.span.start) == text.line_at(next.span.start)
+            && matches!(text.word(one.span.end), "/" | "、")
+            && ending(one) == ending(next)
+            && (ending(one).0 == Class::Role || ending(one).1)
+    };
+    let is_known = |name: &Name| titles.binary_search_by_key(&name.span.start, |title| title.span.start).is_ok();
+    let conceivable = names.titles.picked(CONCEIVABLE_TITLE);
+    let lists = conceivable.chunk_by(|one, next| are_next(one, next)).filter(|list| list.iter().any(|it| is_known(it)));
+    lists.flatten().filter(|name| !is_known(name)).map(|&name| name.clone()).collect()
+}
+
 /// One block for the whole text, or one for each job. What precedes the first is said of them all.
 pub fn blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weights) -> Vec<Block> {
     let anchors = anchors(text, names, least_title);
@@ -118,12 +141,18 @@ pub fn blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weight
         let chance = match blocks[open].anchors.len() {
             0 => 0.0,
             _ if link_to_other_pages(text, &anchors[at - 1], anchor) => 1.0,
-            held => ballot(text, &anchors, at - held, at).chance_of_yes(weights.of(Question::NewJob)),
+            held => {
+                let least = if fills_the_form_again(text, &blocks[open], anchor) { FORM_AGAIN } else { 0.0 };
+                ballot(text, &anchors, at - held, at).chance_of_yes(weights.of(Question::NewJob)).max(least)
+            }
         };
         let sureness = chance.max(1.0 - chance);
         blocks[open].sureness = blocks[open].sureness.min(sureness);
         if chance > 0.5 {
-            blocks.push(Block { span: 0..0, anchors: vec![anchor.clone()], sureness });
+            let is_its_heading = |last: &mut Anchor| !anchors[0].is_title && heads_the_next_job(text, last, anchor);
+            let heading =
+                Some(&mut blocks[open].anchors).filter(|own| own.len() > 1).and_then(|own| own.pop_if(is_its_heading));
+            blocks.push(Block { span: 0..0, anchors: heading.into_iter().chain([anchor.clone()]).collect(), sureness });
         } else {
             blocks[open].anchors.push(anchor.clone());
         }
@@ -143,6 +172,26 @@ pub fn blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weight
         blocks[at].span = start..std::mem::replace(&mut end, start);
     }
     blocks
+}
+
+/// In a text that names each employer before its jobs, the name just above a title is not the last job's.
+fn heads_the_next_job(text: &Text<'_>, employer: &Anchor, title: &Anchor) -> bool {
+    const NEAR: usize = 4;
+    let line = text.line_at(employer.name.span.start);
+    !employer.is_title
+        && title.is_title
+        && employer.name.span.start == text.value_of(line).start
+        && text.line_at(title.name.span.start) <= line + NEAR
+}
+
+/// The open job had its title under a label, and here is another title with the same labels after it.
+fn fills_the_form_again(text: &Text<'_>, open: &Block, Anchor { name, is_title }: &Anchor) -> bool {
+    let (line, titles) = (text.line_at(name.span.start), || open.titles().take(NEIGHBOURS));
+    *is_title
+        && (text.states(&name.span, Field::Titles) || text.lines[line].heads_a_part)
+        && titles().any(|title| text.states(&title.span, Field::Titles) && text.line_at(title.span.start) + 2 < line)
+        && !titles().any(|title| are_alike(title, name))
+        && labels_begin_again(text, text.line_at(open.anchors[0].name.span.start), line + 1)
 }
 
 /// A record has one link, so titles that each link to a page of their own are a job each.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::job::Dictionaries;
 
-fn cleaner() -> Cleaner<'static> {
+pub(super) fn cleaner() -> Cleaner<'static> {
     static DICTIONARIES: LazyLock<Dictionaries> = LazyLock::new(Dictionaries::default);
     Cleaner { dictionaries: &DICTIONARIES, today: jiff::civil::date(2026, 9, 10) }
 }

@@ -167,8 +167,11 @@ impl<'a> Text<'a> {
 
     /// How many of a span's tokens could tell one employer from another. 深圳公司 and 大型超市 have none.
     pub fn own_words(&self, span: &Span) -> usize {
-        use Class::{Employer, Han, Latin, Number};
-        self.tokens[span.clone()].iter().filter(|token| matches!(token.class, Han | Latin | Employer | Number)).count()
+        use Class::{Employer, Han, Latin, Number, Tool};
+        self.tokens[span.clone()]
+            .iter()
+            .filter(|token| matches!(token.class, Han | Latin | Employer | Tool | Number))
+            .count()
     }
 
     pub fn has_space_before(&self, token: usize) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::label::Label;
-use super::lexicon::{self, Class};
+use super::lexicon::{self, Class, Known};
 use super::line::Line;
 use crate::job::contact::{find_emails, find_urls};
 use crate::job::date::find_dates;
@@ -15,6 +15,8 @@ use crate::lang::is_han;
 
 /// The characters of the longest Chinese word that is looked up.
 const LONGEST_WORD: usize = 7;
+/// In tokens.
+const LONGEST_TOWN: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -47,11 +49,16 @@ impl Token {
             (Latin, "Aa", "rare") => Some("Rare"),
             (Latin, "aa", "rare") => Some("rare"),
             (Latin, ..) => Some(case),
+            (Han, _, "county") => Some("Town"),
             (Han, ..) if bytes.len() == 3 => Some("Sign"),
             _ => Some(class.name()),
         };
         let family = group.split_once('.').map_or(group, |(family, _)| family);
         Self { line, bytes, class, group, family, case, stand_in, kind, link: None }
+    }
+
+    pub fn is_unusual(&self) -> bool {
+        matches!(self.kind, Some("Rare" | "Proper" | "Town" | "TownStart" | "AA" | "aA" | "Sign" | "Employer"))
     }
 }
 
@@ -90,8 +97,36 @@ pub fn tokens(at: usize, line: &Line, cleaner: Cleaner<'_>) -> Vec<Token> {
             start = end;
         }
     }
+    mark_names(line, &mut tokens);
     mark_links(line, &mut tokens);
     tokens
+}
+
+/// A capital may begin a name, or only a sentence or a word of a headline.
+fn mark_names(line: &Line, tokens: &mut [Token]) {
+    let mut at = 0;
+    while let Some(first) = tokens.get(at) {
+        let known = |last: &Token| lexicon::known_as(&line.lower[first.bytes.start..last.bytes.end]);
+        let ends_a_town = |last: &Token| matches!(last.case, "Aa" | "AA") && known(last) == Some(Known::Town);
+        let rest = &tokens[at + 1..(at + LONGEST_TOWN).min(tokens.len())];
+        if !matches!(first.case, "Aa" | "AA") {
+            at += 1;
+        } else if let Some(last) = rest.iter().rposition(ends_a_town).map(|last| at + 1 + last) {
+            tokens[at].kind = Some("TownStart");
+            tokens[at + 1..=last].iter_mut().for_each(|token| token.kind = Some("TownPart"));
+            at = last + 1;
+        } else {
+            tokens[at].kind = match (first.class, known(first)) {
+                (Class::Latin, Some(Known::Town)) => Some("Town"),
+                (Class::Latin, Some(Known::Proper)) if first.case == "Aa" => Some("Proper"),
+                (Class::Latin, None) if first.case == "AA" && first.bytes.len() > 3 && first.group != "rare" => {
+                    Some("Shouted")
+                }
+                _ => first.kind,
+            };
+            at += 1;
+        }
+    }
 }
 
 fn mark_links(line: &Line, tokens: &mut [Token]) {
@@ -118,6 +153,9 @@ fn chinese_words(text: &str, start: usize, listed: &Starts) -> Vec<Word> {
             match lexicon::class_of(word) {
                 Some(class) => Some((if extra == 0 { 9 } else { 8 }, (end, class, None))),
                 None if extra == 0 => Some((13, (end, Class::Han, None))),
+                None if word.ends_with(['县', '市']) && lexicon::known_as(word).is_some() => {
+                    Some((8, (end, Class::Han, Some("county"))))
+                }
                 None => lexicon::group_of(word).filter(|_| extra < 4).map(|group| (12, (end, Class::Han, Some(group)))),
             }
         });

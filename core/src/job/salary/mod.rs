@@ -152,11 +152,19 @@ fn is_a_perk(text: &str, sum: &Sum) -> bool {
     const ENGLISH: &str = "(?i-u:(?:car|travel|meal|housing|phone|internet|gym|wellness|wellbeing|learning|training|\
                            development|equipment|office|welcome|joining|referral|retention) \
                            (?:allowance|stipend|budget|bonus))";
+    const FOR_COSTS: &str = "(?: (?:co-?working|space|wfh|monthly|limit|on|for|work|related)){1,5} (?:budget|expenses)";
     let is_named_before =
         pattern!("(?:", CHINESE, "|", ENGLISH, ")(?: of|每[月天])?[ :：]*$").is_match(lead(text, sum));
-    let is_named_after =
-        pattern!("^(?:的(?:", CHINESE, ")| (?:annual |home )?", ENGLISH, "| for (?:training|learning))");
-    is_named_before || is_named_after.is_match(after(text, sum.range.end, 40))
+    let is_named_after = pattern!(
+        "^(?:的(?:",
+        CHINESE,
+        ")| (?:annual |home )?",
+        ENGLISH,
+        "| for (?:training|learning)|",
+        FOR_COSTS,
+        ")"
+    );
+    is_named_before || is_named_after.is_match(after(text, sum.range.end, 50))
 }
 
 fn found(sum: Sum) -> Found<Salary> {

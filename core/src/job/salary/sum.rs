@@ -184,7 +184,7 @@ impl Scanner<'_> {
     fn high_end(&self, low: &End) -> Option<End> {
         let at = low.amount.range.end;
         let joiner = pattern!(
-            r"^ *(?:\\?[-~–—―〜至到]+(?: ?(?i-u:up ?to))?|一|(?i-u:(?:rising )?to|up ?to|bis|hingga|sampai|s/d|(and))|à|đến|ถึง) *"
+            r"^ *(?:\\?[-~–—―〜至到]+(?: ?(?i-u:up ?to))?|[一_]|(?i-u:(?:rising )?to|up ?to|bis|hingga|sampai|s/d|(and))|à|đến|ถึง) *"
         );
         let joiner = joiner.captures(&self.text[at..])?;
         let is_between = || pattern!("(?i-u:between) $").is_match(before(self.text, low.amount.range.start, 8));

@@ -9,41 +9,74 @@ use crate::extract::prose::text::{Span, Text, are_apart};
 use crate::job::Field;
 use crate::job::text::pattern;
 
+/// What holds for all the names of a text.
+struct Setting {
+    best: f32,
+    /// It is an agency's.
+    has_a_client: bool,
+    /// It invites to a talk, whose host is named as often as the employer.
+    has_a_talk: bool,
+}
+
 pub fn find<'t>(text: &'t Text<'_>, names: &Names) -> Vec<Mention<'t>> {
-    let companies = &names.companies;
-    let best = companies.best();
+    const OPENING_LINES: usize = 40;
+    let (companies, opening) = (&names.companies, || text.lines.iter().take(OPENING_LINES));
+    let setting = Setting {
+        best: companies.best(),
+        has_a_client: opening().any(|line| speaks_for_a_client(&line.lower)),
+        has_a_talk: opening().any(|line| pattern!("宣讲|双选会|专场").is_match(&line.lower)),
+    };
     // What stands after 公司： is not outdone by a longer name in some sentence.
     let is_stated = |name: &Name| text.states(&name.span, Field::Company);
-    let outdoes = |index: usize, name: &Name| {
+    let is_outdone = |index: usize| {
+        let name = &companies.names[index];
         let fills_its_line = |it: &Name| is_stated(it) && it.span == text.value_of(text.line_at(it.span.start));
         let mut stated = companies.around(index).iter().filter(|it| fills_its_line(it));
         !is_stated(name) && stated.any(|it| name.key != it.key && name.key.contains(&it.key))
     };
-    let mentions =
-        companies.names.iter().enumerate().filter(|(index, name)| !outdoes(*index, name)).map(|(index, name)| {
-            let (span, mut facts) = (name.span.clone(), Facts::default());
-            facts.chance("in-text", name.chance);
-            facts.both("is-best", yes(companies.support(&span) >= best), band(name.chance));
-            facts.both("best", band(best), text.language);
-            facts.is("last-kind", text.kind(span.end - 1));
-            facts.is("label", text.line_of(span.start).label_name());
-            facts.is("line", about(text.line_at(span.start)));
-            facts.weighted(["is-part-of", "title", ""], names.titles.support(&span));
-            describe_kin(name, companies.around(index), &mut facts);
-            describe_forms(text, name, companies.around(index), &mut facts);
-            facts.both("own-words", few(text.own_words(&span)), text.kind(span.end - 1));
-            // Duties and requirements name tools and clients, and a copyright line may be a job board's.
-            let is_about_the_work = matches!(text.line_of(span.start).section, Some(Label::DUTIES | Label::NEEDS));
-            facts.both("is-about-the-work", yes(is_about_the_work), text.class(span.end - 1).name());
-            let is_a_tool = is_about_the_work && text.class(span.end - 1) != Class::Organisation;
-            let is_an_aside = is_a_tool
-                || is_only_cited(text, &span)
-                || is_the_site(text, &span)
-                || text.is_footer(text.line_at(span.start));
-            let needs_a_look = only_describes(text, &span) || is_an_aside;
-            Mention { value: text.written(&span).to_owned(), span, facts, needs_a_look }
-        });
-    mentions.collect()
+    let proposed = (0..companies.names.len()).filter(|index| !is_outdone(*index));
+    proposed.map(|index| mention(text, names, index, &setting)).collect()
+}
+
+fn mention<'t>(text: &'t Text<'_>, names: &Names, index: usize, setting: &Setting) -> Mention<'t> {
+    let (name, neighbours) = (&names.companies.names[index], names.companies.around(index));
+    let (span, last, mut facts) = (name.span.clone(), name.span.end - 1, Facts::default());
+    facts.chance("in-text", name.chance);
+    facts.both("is-best", yes(names.companies.support(&span) >= setting.best), band(name.chance));
+    facts.both("best", band(setting.best), text.language);
+    facts.is("last-kind", text.kind(last));
+    facts.is("label", text.line_of(span.start).label_name());
+    facts.is("line", about(text.line_at(span.start)));
+    facts.weighted(["is-part-of", "title", ""], names.titles.support(&span));
+    describe_kin(name, neighbours, &mut facts);
+    describe_forms(text, name, neighbours, &mut facts);
+    facts.weighted(["has-a-client", yes(setting.has_a_client), ""], 2.0);
+    facts.both("own-words", few(text.own_words(&span)), text.kind(last));
+    // Duties and requirements name tools and clients, and a copyright line may be a job board's.
+    let is_about_the_work = matches!(text.line_of(span.start).section, Some(Label::DUTIES | Label::NEEDS));
+    facts.both("is-about-the-work", yes(is_about_the_work), text.class(last).name());
+    let is_an_aside = (is_about_the_work && text.class(last) != Class::Organisation)
+        || is_only_cited(text, &span)
+        || is_the_site(text, &span)
+        || text.is_footer(text.line_at(span.start));
+    let is_vague = only_describes(text, &span);
+    facts.weighted(["is-an-aside", yes(is_an_aside), ""], 2.0);
+    facts.weighted(["only-describes", yes(is_vague), text.language], 2.0);
+    let is_a_school = matches!(text.word(last), "大学" | "学院");
+    facts.weighted(["may-host-a-talk", yes(is_a_school && setting.has_a_talk), ""], 3.0);
+    let may_be_the_agency =
+        setting.has_a_client && !text.states(&span, Field::Company) && !text.before(&span).contains("client");
+    let needs_a_look = is_vague || is_an_aside || may_be_the_agency;
+    Mention { value: text.written(&span).to_owned(), span, facts, needs_a_look }
+}
+
+/// An agency names itself, and seldom the employer.
+fn speaks_for_a_client(line: &str) -> bool {
+    let client = pattern!(
+        r"(?-u:\b)(?:(?:our|my) (?:[a-z-]+ )?client(?:,| is| are| has| who| based| seeks)|(?:for|of|with) (?:our|my|a) client(?:$|[,. ](?:$| |in|based))",
+        "|as an employment (?:agency|business))",
+    );
+    client.is_match(line)
 }
 
 /// Where the founders worked before, a customer, a backer, a rival or a headhunter.
@@ -63,7 +96,9 @@ fn is_the_site(text: &Text<'_>, span: &Span) -> bool {
 
 /// 我们公司, 某大厂, 深圳公司, or a bare place.
 fn only_describes(text: &Text<'_>, span: &Span) -> bool {
-    let is_vague = |at: usize| text.class(at) == Class::Place || matches!(text.word(at), "公司" | "分公司" | "总部");
+    let is_vague = |at: usize| {
+        matches!(text.class(at), Class::Place | Class::Mark) || matches!(text.word(at), "公司" | "分公司" | "总部")
+    };
     matches!(text.class(span.start), Class::Pronoun | Class::Boast | Class::Site)
         || span.clone().all(is_vague)
         || (text.own_words(span) == 0 && text.has(span.clone(), Class::Boast))

@@ -4,7 +4,7 @@ use super::mention::{Mention, words_of};
 use crate::extract::prose::lexicon::Class;
 use crate::extract::prose::names::Names;
 use crate::extract::prose::score::yes;
-use crate::extract::prose::text::Text;
+use crate::extract::prose::text::{Span, Text};
 use crate::job::{Choice, Education};
 
 const CLAUSE_ENDS: [&str; 9] = ["$", "，", "。", "；", "（", ",", ".", ";", "("];
@@ -15,6 +15,15 @@ pub fn find<'t>(text: &'t Text<'_>, names: &Names) -> Vec<Mention<'t>> {
     let plain = (0..text.tokens.len()).filter(|at| matches!(text.word(*at), "degree" | "985" | "211"));
     words.extend(plain.map(|at| (at..at + 1, Education::Bachelor)));
     words.sort_by_key(|(span, _)| span.start);
+    // In 研究生、本科或大专 and `Diploma or Bachelor's`, the lowest is accepted.
+    let is_outdone = |index: usize| {
+        let (own, degree) = &words[index];
+        let near = &words[index.saturating_sub(1)..(index + 2).min(words.len())];
+        let names_a_level =
+            |(other, lower): &&(Span, Education)| *lower != Education::Any && text.lower(other) != "degree";
+        near.iter().filter(names_a_level).any(|(other, lower)| lower < degree && are_choices(text, own, other))
+    };
+    let words: Vec<_> = (0..words.len()).filter(|index| !is_outdone(*index)).map(|at| words[at].clone()).collect();
     let mentions = words.iter().enumerate().map(|(index, (span, degree))| {
         Mention::new(text, span.clone(), degree.variant().name, |facts| {
             let near = &words[index.saturating_sub(4)..(index + 5).min(words.len())];
@@ -29,4 +38,11 @@ pub fn find<'t>(text: &'t Text<'_>, names: &Names) -> Vec<Mention<'t>> {
         })
     });
     mentions.collect()
+}
+
+fn are_choices(text: &Text<'_>, one: &Span, other: &Span) -> bool {
+    let between = one.end.min(other.end)..one.start.max(other.start);
+    let joins = |at: usize| matches!(text.word(at), "or" | "或" | "/" | "、");
+    let is_filler = |at: usize| matches!(text.word(at), "a" | "'" | "’" | "s" | "degree" | "学历" | "生");
+    between.len() <= 4 && between.clone().any(joins) && between.clone().all(|at| joins(at) || is_filler(at))
 }

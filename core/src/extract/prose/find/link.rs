@@ -7,7 +7,7 @@ use crate::extract::prose::text::{Span, Text};
 use crate::job::contact::find_urls;
 use crate::job::text::pattern;
 
-pub fn find<'t>(text: &'t Text<'_>, _: &Names) -> Vec<Mention<'t>> {
+pub fn find<'t>(text: &'t Text<'_>, names: &Names) -> Vec<Mention<'t>> {
     let mut links: Vec<(Span, String, bool)> = Vec::new();
     for (at, line) in text.lines.iter().enumerate() {
         links.extend(find_urls(&line.text).into_iter().map(|url| (text.span_at(at, &url.range), url.value, false)));
@@ -30,6 +30,8 @@ pub fn find<'t>(text: &'t Text<'_>, _: &Names) -> Vec<Mention<'t>> {
             facts.flag("has-an-id", pattern!("[0-9]{3}|/[0-9]+$").is_match(&address));
             facts.both("links", about(count), yes(is_behind_words));
             if is_behind_words {
+                facts.weighted(["is-behind", "title", ""], 3.0 * names.titles.support(&span).min(1.0));
+                facts.weighted(["is-behind", "company", looks], 2.0 * names.companies.support(&span).min(1.0));
                 for at in span.clone().take(6) {
                     facts.is("says", text.word(at));
                     facts.both("says", "a", text.kind(at));

@@ -11,6 +11,7 @@ pub mod place;
 mod round;
 #[cfg(test)]
 mod tests;
+mod workplace;
 
 use std::sync::LazyLock;
 
@@ -35,7 +36,7 @@ pub struct Finder {
 pub const FINDERS: [Finder; 13] = [
     Finder { question: Question::Company, field: Field::Company, find: company::find },
     Finder { question: Question::Place, field: Field::Locations, find: place::find },
-    Finder { question: Question::Workplace, field: Field::Workplace, find: place::find_workplaces },
+    Finder { question: Question::Workplace, field: Field::Workplace, find: workplace::find },
     Finder { question: Question::Pay, field: Field::SalaryText, find: pay::find },
     Finder { question: Question::Deadline, field: Field::Deadline, find: deadline::find },
     Finder { question: Question::Link, field: Field::ApplyUrl, find: link::find },

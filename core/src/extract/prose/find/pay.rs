@@ -84,6 +84,10 @@ fn sums_in(text: &Text<'_>, line: usize) -> Vec<Span> {
     if sums.iter().any(|sum| pattern!("[月年]").is_match(text.written(sum))) {
         sums.retain(|sum| !salary::has_other_period(text.written(sum)));
     }
+    // In 3000+提成，综合8000-12000 the first is a part of the second.
+    if let Some(total) = sums.iter().position(|sum| is_a_total(text, sum)) {
+        sums.drain(..total);
+    }
     if !sums.is_empty() {
         let extras = text.cleaner.dictionaries.find_extras(&text.lines[line].text);
         sums.retain(|sum| !extras.iter().any(|extra| extra.contains(&text.bytes(sum).start)));
@@ -109,6 +113,12 @@ fn sums_in(text: &Text<'_>, line: usize) -> Vec<Span> {
                     || written.starts_with("2000")))
     };
     found.filter(|span| is_plain(span) && is_a_sum(span)).take(2).collect()
+}
+
+fn is_a_total(text: &Text<'_>, sum: &Span) -> bool {
+    let opening = [text.before(sum), text.lower(sum)].concat();
+    pattern!("[+＋][^。；]*[，,= （(]月?综合(?:月?薪[资酬]?|工资|月?收入|到手|可达|[:： ])*[0-9][^，,。；]*$")
+        .is_match(&opening)
 }
 
 fn describe_tiers<'t>(text: &'t Text<'_>, tiers: &[Span], facts: &mut Facts<'t>) {

@@ -1,13 +1,15 @@
-//! Where the work is, and whether it is done from there.
+//! Where the work is.
 
-use super::mention::{Mention, words_of};
+use std::borrow::Cow;
+
+use super::mention::Mention;
 use crate::extract::prose::lexicon::Class;
 use crate::extract::prose::names::Names;
 use crate::extract::prose::score::{about, band, few, yes};
 use crate::extract::prose::text::{Span, Text};
 use crate::job::PlaceKind::Province;
 use crate::job::text::{has_han, key, pattern};
-use crate::job::{Choice, Field, Place};
+use crate::job::{Field, Place};
 
 /// How many places on either side one is compared with.
 const NEIGHBOURS: usize = 8;
@@ -66,7 +68,14 @@ fn proposals<'t>(text: &'t Text<'_>, names: &Names) -> Vec<Proposal<'t>> {
             _ => addresses.push((from_its_first_word(text, &name.span), chance)),
         }
     }
-    for (span, chance) in addresses {
+    // Under its label a known place is worth a look, however seldom it has been one: 深圳、武汉、海外.
+    let is_missed = |at: &usize| {
+        text.class(*at) == Class::Place
+            && text.states(&(*at..at + 1), Field::Locations)
+            && addresses.get(addresses.partition_point(|(span, _)| span.end <= *at)).is_none_or(|it| it.0.start > *at)
+    };
+    let missed: Vec<_> = (0..text.tokens.len()).filter(is_missed).map(|at| (at..at + 1, 0.0)).collect();
+    for (span, chance) in addresses.into_iter().chain(missed) {
         values(text, &span).into_iter().for_each(|value| propose(span.clone(), value, chance));
     }
     // 北上广深 stands for four cities.
@@ -105,7 +114,15 @@ fn is_the_region_of(text: &Text<'_>, town: &Span, region: &Span) -> bool {
 /// The places that a phrase names, as a record spells them.
 pub fn values(text: &Text<'_>, span: &Span) -> Vec<String> {
     let written = text.written(span);
-    if has_han(written) { text.cleaner.dictionaries.split_places(written) } else { vec![written.to_owned()] }
+    if has_han(written) { text.cleaner.dictionaries.split_places(written) } else { vec![bare(written).into_owned()] }
+}
+
+/// Without a postcode, or a word such as that of `Across India` or `Bangalore Only`.
+fn bare(place: &str) -> Cow<'_, str> {
+    let surplus = pattern!(
+        "^(?i-u:across|offshore|anywhere in) | (?i-u:only)$|,? (?:[0-9]{5,6}|[A-Z]{1,2}[0-9]{1,2}(?: [0-9][A-Z]{2})?)(?:$|,.*)"
+    );
+    surplus.replace_all(place, "")
 }
 
 /// Two spellings of one place: `Leeds, UK` and `Leeds, United Kingdom`, but not `Portland, OR` and `Portland, ME`.
@@ -113,11 +130,14 @@ pub fn are_one(text: &Text<'_>, one: &str, other: &str) -> bool {
     let place = |name: &str| text.cleaner.dictionaries.place(name.trim());
     let are_equal =
         |one: &str, other: &str| key(one) == key(other) || place(one).is_some_and(|it| place(other) == Some(it));
+    fn town(name: &str) -> &str {
+        name.split_once(',').map_or(name, |(town, _)| town)
+    }
     match one.split_once(',').zip(other.split_once(',')) {
         Some(((town, region), (other_town, other_region))) => {
             are_equal(town, other_town) && are_equal(region, other_region)
         }
-        None => are_equal(one, other),
+        None => are_equal(town(one), town(other)),
     }
 }
 
@@ -132,17 +152,12 @@ pub fn are_listed_together(text: &Text<'_>, one: &Mention<'_>, next: &Mention<'_
         })
 }
 
-pub fn find_workplaces<'t>(text: &'t Text<'_>, _: &Names) -> Vec<Mention<'t>> {
-    let words = words_of(text, &text.cleaner.dictionaries.workplaces);
-    let mut kinds: Vec<&str> = words.iter().map(|(_, workplace)| workplace.variant().name).collect();
-    kinds.sort_unstable();
-    kinds.dedup();
-    let mentions = words.into_iter().map(|(span, workplace)| {
-        let name = workplace.variant().name;
-        Mention::new(text, span.clone(), name, |facts| {
-            facts.both("says", text.lower(&span), text.case(span.start));
-            kinds.iter().for_each(|other| facts.both("beside", name, other));
-        })
-    });
-    mentions.collect()
+/// 江西 in 江西南昌, or 马来西亚 in 马来西亚·吉隆坡.
+pub fn opens_the_address_of(text: &Text<'_>, wider: &Mention<'_>, town: &Mention<'_>) -> bool {
+    let place = |mention: &Mention<'_>| text.cleaner.dictionaries.place(&mention.value);
+    let mut between = wider.span.end..town.span.start;
+    wider.span.end <= town.span.start
+        && text.line_at(wider.span.start) == text.line_at(town.span.start)
+        && between.all(|at| matches!(text.word(at), "省" | "·" | "-"))
+        && place(wider).zip(place(town)).is_some_and(|(wider, town)| wider != town && wider.contains(town))
 }

@@ -1,6 +1,8 @@
 use serde_json::json;
 
-use crate::extract::prose::tests::check;
+use crate::extract::prose::extract;
+use crate::extract::prose::tests::{check, cleaner};
+use crate::job::Field;
 
 #[test]
 fn a_perk_a_piece_rate_or_a_count_of_hours_is_not_the_pay() {
@@ -92,6 +94,7 @@ fn a_list_keeps_all_its_items() {
     let cities = json!([{"locations": ["成都", "武汉", "西安", "香港", "厦门"]}]);
     check(&[
         ("星河科技招测试工程师\n地点:成都，武汉，西安，香港，厦门目前都可以base", cities),
+        ("星河机器人 - 算法类/精密机械类/硬件类等 - 27届校招", json!([{"titles": ["算法类", "精密机械类", "硬件类"]}])),
         ("招聘岗位：收银、理货、防损、称重", json!([{"titles": ["收银", "理货", "防损", "称重"]}])),
     ]);
 }
@@ -125,4 +128,144 @@ fn titles_end_where_their_links_do_and_labels_may_take_a_dash() {
             json!([{"company": "Acme", "titles": ["Senior Buyer"], "locations": ["Iowa City, IA"]}]),
         ),
     ]);
+}
+
+#[test]
+fn the_pay_is_the_whole_of_it() {
+    check(&[
+        ("星河招销售，底薪3200+提成，综合7000-11000，武汉", json!([{"salary_min": 7000, "salary_max": 11000}])),
+        ("招聘：普工\n工资5200-6000元/月，加班另算，综合补贴200元/月", json!([{"salary_min": 5200}])),
+        ("Role: Buyer\nSalary: £33,000 plus expenses", json!([{"salary_min": 33000}])),
+        ("招聘：服务员\n工资：3800_4300", json!([{"salary_min": 3800, "salary_max": 4300}])),
+        (
+            "Title: Buyer\nMinimum Salary: $52,000\nMaximum Salary: $68,500",
+            json!([{"salary_min": 52000, "salary_max": 68500}]),
+        ),
+    ]);
+}
+
+#[test]
+fn a_postcode_a_firms_size_or_a_budget_is_not_the_pay() {
+    let no_pay = json!([{"salary_min": null}]);
+    check(&[
+        ("Title: Buyer\nLancaster, PA 17601", no_pay.clone()),
+        ("成本会计\n星河科技有限公司\n民营 | 500-2000人", no_pay.clone()),
+        ("Acme is hiring a Buyer.\nYou get a $250/mo co-working space budget", no_pay),
+    ]);
+}
+
+#[test]
+fn a_split_week_is_hybrid_and_a_no_to_remote_is_on_site() {
+    for (sentence, workplace) in [
+        ("You will be 3 days a week in the office and remote otherwise.", json!("hybrid")),
+        ("Work from home two days per week.", json!("hybrid")),
+        ("Work Remotely:\nNo", json!("onsite")),
+        ("Remote: Yes\nHybrid: No", json!("remote")),
+        ("It is fully remote, with 2 days in the office per quarter.", json!("remote")),
+        ("There is free on-site parking.", json!(null)),
+    ] {
+        check(&[(&format!("Acme is hiring a Buyer in Denver, CO.\n{sentence}"), json!([{"workplace": workplace}]))]);
+    }
+    check(&[
+        ("星河招测试工程师，每周可居家办公两天", json!([{"workplace": "hybrid"}])),
+        ("招聘：测试工程师\n是否远程：否", json!([{"workplace": "onsite"}])),
+        ("招前端工程师\n要求：熟悉 H5/Hybrid 开发", json!([{"workplace": null}])),
+    ]);
+}
+
+#[test]
+fn the_degree_is_the_lowest_of_the_jobs_own() {
+    check(&[
+        ("招测试实习生\n要求：研究生、本科或大专在读", json!([{"education": "associate"}])),
+        ("Role: Buyer\nYou hold a Diploma or Bachelor's degree.", json!([{"education": "associate"}])),
+        ("Role: Buyer\nHigh school diploma required.", json!([{"education": "high_school"}])),
+        ("Role: Buyer\nYou will have a high degree of autonomy.", json!([{"education": null}])),
+        ("招聘：普工\n学历、经验不限", json!([{"education": "any"}])),
+        ("招仓管，经验不限，武汉", json!([{"education": null}])),
+        (
+            "## 前端工程师\n要求：\n1. 本科及以上学历\n2. 熟悉 React\n## 测试工程师\n要求：\n1. 会写用例",
+            json!([{"education": "bachelor"}, {"education": null}]),
+        ),
+    ]);
+}
+
+#[test]
+fn a_period_for_applying_ends_on_its_last_day() {
+    check(&[
+        ("星河科技招测试工程师\n网申（9.15-10.25）", json!([{"deadline": "2026-10-25"}])),
+        ("Role: Buyer\nClosing date: end of October 15, 2026", json!([{"deadline": "2026-10-15"}])),
+        ("Role: Buyer\nApplications close at the end of October.", json!([{"deadline": "2026-10-31"}])),
+    ]);
+}
+
+#[test]
+fn a_link_that_a_line_break_cut_is_whole_and_takes_no_other_line() {
+    let link = "https://careers.example.com/openings/engineering/apply?team=platform";
+    check(&[
+        (
+            &format!("Role: Buyer\nApply: {link}\n&source=mail42"),
+            json!([{"apply_url": format!("{link}&source=mail42")}]),
+        ),
+        (
+            "Role: Buyer\nApply: https://example.com/jobs/senior-\nbuyer-leeds",
+            json!([{"apply_url": "https://example.com/jobs/senior-buyer-leeds"}]),
+        ),
+        (&format!("Role: Buyer\nApply: {link}\n2026-09-01"), json!([{"apply_url": link}])),
+        (
+            "Role: Buyer\nApply: https://example.com/jobs/a1-\nThanks",
+            json!([{"apply_url": "https://example.com/jobs/a1-"}]),
+        ),
+        (&format!("Role: Buyer\nApply: {link}\nThanks"), json!([{"apply_url": link}])),
+    ]);
+}
+
+#[test]
+fn a_place_has_its_state_and_no_postcode_and_a_list_of_them_may_end_abroad() {
+    check(&[
+        ("Buyer Job in Duluth\nDuluth, MN\nAcme needs a buyer.", json!([{"locations": ["Duluth, MN"]}])),
+        ("Role: Buyer\nLocation: Leeds LS11 5DR", json!([{"locations": ["Leeds"]}])),
+        ("Role: Buyer\nLocation: Across India", json!([{"locations": ["India"]}])),
+        ("招聘：销售工程师\n工作地点：江西赣州", json!([{"locations": ["赣州"]}])),
+        ("招聘：销售工程师\n工作地点：苏州、长沙、海外", json!([{"locations": ["苏州", "长沙", "海外"]}])),
+    ]);
+}
+
+#[test]
+fn a_job_has_the_employer_and_the_place_that_it_stands_under() {
+    check(&[
+        (
+            "临沂青禾食品有限公司\n\n包装工:4人；学历：初中,3500-4200元\n\n叉车司机:2人；学历：初中,4500-5500元\n\n\
+             联系电话：13200000001\n\n山东远山建材有限公司\n\n会计:1人；学历：大专,4000-5000元\n\n联系电话：13200000002",
+            json!([{"company": "临沂青禾食品有限公司"}, {"company": "临沂青禾食品有限公司"}, {"company": "山东远山建材有限公司"}]),
+        ),
+        (
+            "- [杭州] 网易 - 招聘 iOS 工程师\n- [上海] 携程 - 招聘测试工程师\n- [深圳] 大疆 - 招聘算法工程师",
+            json!([{"locations": ["杭州"]}, {"locations": ["上海"]}, {"locations": ["深圳"]}]),
+        ),
+    ]);
+}
+
+#[test]
+fn an_agencys_name_is_never_a_sure_employer() {
+    let ad = "Payroll Officer\nHartwell Partners Ltd\nLeeds\nOur client is a busy logistics firm, and needs a payroll officer.";
+    let [job] = &extract(ad, cleaner())[..] else { panic!("not one job") };
+    assert!(job.company.is_none() || job.warnings.iter().any(|it| it.field == Some(Field::Company)), "{job:?}");
+}
+
+#[test]
+fn a_form_that_is_filled_in_twice_is_two_jobs() {
+    let form = |title: &str| {
+        format!("## {title}\n- 工作地点：潍坊\n- 职位名称：{title}\n- 招聘人数：2\n### 岗位要求：\n1、踏实肯干\n")
+    };
+    check(&[(
+        &(form("测试工程师") + &form("运维架构师")),
+        json!([{"titles": ["测试工程师"]}, {"titles": ["运维架构师"]}]),
+    )]);
+}
+
+#[test]
+fn a_careers_page_with_no_opening_has_no_job() {
+    let page =
+        "# Join us | Fenwick Lab\nWe do not currently have any open positions.\nPostdocs may write to lab@example.com.";
+    check(&[(page, json!([]))]);
 }

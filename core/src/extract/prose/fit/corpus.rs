@@ -8,6 +8,8 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use crate::job::{Field, Record};
+use crate::source;
+use crate::tools::text_of;
 
 pub const FOLDS: usize = 5;
 
@@ -17,6 +19,7 @@ pub struct Sample {
     /// Its author. Texts of one author are alike, so they are held out together.
     pub source: String,
     pub today: Date,
+    /// As it would be pasted, which may be a page's HTML.
     pub text: String,
     /// Empty if it offers no job.
     pub jobs: Vec<Answer>,
@@ -58,6 +61,9 @@ pub fn read(files: &[PathBuf]) -> anyhow::Result<Vec<Sample>> {
         let parse =
             |(line, number)| serde_json::from_str(line).with_context(|| format!("{}, line {number}", file.display()));
         let mut samples: Vec<Sample> = lines.map(parse).collect::<Result<_, _>>()?;
+        for sample in &mut samples {
+            sample.text = text_of(&source::read_text(&sample.text).blocks);
+        }
         // A field that no record of a file has was not labelled there.
         for &field in Field::ALL {
             if !samples.iter().flat_map(|sample| &sample.jobs).any(|job| job.record.has(field)) {

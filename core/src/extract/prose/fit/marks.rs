@@ -130,6 +130,9 @@ pub fn mark<'a>(sample: &'a Sample, text: &Text<'_>, weights: &Weights) -> Outco
     );
     for (label, paired) in labels.iter().zip(&pairs) {
         let got = paired.map_or(&blank, |at| &readings[at].record);
+        if paired.is_none() && labels.len() == readings.len() {
+            misses.push(format!("no record has a value of {:?}", label.record.titles));
+        }
         for (&field, [earned, wanted, given]) in SCORED.iter().zip(&mut fields).filter(|(it, _)| label.settles(**it)) {
             let credit = credit(field, got, &label.record);
             *earned += credit;

@@ -18,14 +18,14 @@ impl Pace {
     pub fn of(question: Question) -> Self {
         use Question::*;
         let (passes, real, rate, l1, l2, dropout) = match question {
-            TitleByLook | CompanyByLook | PlaceByLook => (10, 2, 0.1, 2.5, 15.0, 0.15),
-            TitleInText | CompanyInText => (10, 2, 0.05, 4.0, 50.0, 0.05),
-            Wording => (25, 3, 0.3, 1.0, 2.0, 0.45),
-            Opening => (20, 3, 0.08, 1.0, 300.0, 0.1),
-            NewJob => (15, 2, 0.1, 1.5, 30.0, 0.1),
-            Company | Place => (10, 2, 0.07, 2.5, 60.0, 0.05),
-            Trust => (20, 2, 0.05, 0.0, 10.0, 0.0),
-            _ => (12, 2, 0.1, 1.5, 20.0, 0.1),
+            TitleByLook | CompanyByLook | PlaceByLook => (8, 3, 0.1, 2.5, 15.0, 0.15),
+            TitleInText | CompanyInText => (8, 3, 0.05, 4.0, 50.0, 0.05),
+            Wording => (20, 4, 0.3, 1.0, 2.0, 0.45),
+            Opening => (16, 4, 0.08, 1.0, 300.0, 0.1),
+            NewJob => (12, 3, 0.1, 1.5, 30.0, 0.1),
+            Company | Place => (8, 3, 0.07, 2.5, 60.0, 0.05),
+            Trust => (16, 3, 0.05, 0.0, 10.0, 0.0),
+            _ => (10, 3, 0.1, 1.5, 20.0, 0.1),
         };
         let has_trees = matches!(question, TitleInText | CompanyInText | Opening | NewJob | Company | Place);
         Self { passes, real, rate, l1, l2, dropout, trees: if has_trees { 120 } else { 0 } }

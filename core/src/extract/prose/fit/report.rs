@@ -13,7 +13,7 @@ pub fn write(outcomes: &[Outcome<'_>], trusted_from: f32, list_misses: bool) -> 
     let mut report = String::new();
     for outcome in outcomes.iter().filter(|_| list_misses) {
         for miss in &outcome.misses {
-            writeln!(report, "{}: {miss}", outcome.sample.id)?;
+            writeln!(report, "{}: {miss} (F1 {:.2})", outcome.sample.id, outcome.f1)?;
         }
     }
     let mut sources: BTreeMap<&str, Vec<&Outcome<'_>>> = BTreeMap::new();
@@ -35,7 +35,7 @@ pub fn write(outcomes: &[Outcome<'_>], trusted_from: f32, list_misses: bool) -> 
     }
 
     writeln!(report, "\npicked up from  real postings  real others  written others")?;
-    for least in [0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5] {
+    for least in [0.2, 0.3, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7] {
         let picked_up = |outcomes: &[&Outcome<'_>], has_jobs: bool| {
             let own = outcomes.iter().filter(|outcome| outcome.sample.jobs.is_empty() != has_jobs);
             own.clone().filter(|outcome| outcome.opening >= least).count() as f32 / own.count().max(1) as f32
