@@ -15,7 +15,7 @@ use super::weights::{Question, Weights};
 /// A posting shows what it is well within this many tokens.
 const READ: usize = 600;
 const UNSURE_FROM: f32 = 0.2;
-/// Cross-validated, this passes over one real posting in seventy.
+/// Cross-validated, this passes over one real posting in a hundred.
 pub const POSTING_FROM: f32 = 0.55;
 const SHORT: usize = 30;
 const OPENING_WORDS: usize = 14;

@@ -115,7 +115,8 @@ fn rest_of_lists(text: &Text<'_>, titles: &[&Name]) -> Vec<Name> {
 
 /// Of 算法工程师/结构工程师 or 研发岗、质量岗, one that looks sure makes the other a title, if they end alike.
 fn next_in_lists(text: &Text<'_>, names: &Names, titles: &[&Name]) -> Vec<Name> {
-    if titles.is_empty() || text.language != "zh" {
+    let may_be_listed = |title: &&Name| text.line_of(title.span.start).lower.contains(['/', '、']);
+    if text.language != "zh" || !titles.iter().any(may_be_listed) {
         return Vec::new();
     }
     let ending = |name: &Name| (text.class(name.span.end - 1), name.key.ends_with(['类', '岗']));
@@ -149,9 +150,8 @@ pub fn blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weight
         let sureness = chance.max(1.0 - chance);
         blocks[open].sureness = blocks[open].sureness.min(sureness);
         if chance > 0.5 {
-            let is_its_heading = |last: &mut Anchor| !anchors[0].is_title && heads_the_next_job(text, last, anchor);
-            let heading =
-                Some(&mut blocks[open].anchors).filter(|own| own.len() > 1).and_then(|own| own.pop_if(is_its_heading));
+            let may_give_one_up = !anchors[0].is_title && blocks[open].anchors.len() > 1;
+            let heading = blocks[open].anchors.pop_if(|last| may_give_one_up && heads_the_next_job(text, last, anchor));
             blocks.push(Block { span: 0..0, anchors: heading.into_iter().chain([anchor.clone()]).collect(), sureness });
         } else {
             blocks[open].anchors.push(anchor.clone());

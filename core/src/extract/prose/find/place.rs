@@ -130,15 +130,8 @@ pub fn are_one(text: &Text<'_>, one: &str, other: &str) -> bool {
     let place = |name: &str| text.cleaner.dictionaries.place(name.trim());
     let are_equal =
         |one: &str, other: &str| key(one) == key(other) || place(one).is_some_and(|it| place(other) == Some(it));
-    fn town(name: &str) -> &str {
-        name.split_once(',').map_or(name, |(town, _)| town)
-    }
-    match one.split_once(',').zip(other.split_once(',')) {
-        Some(((town, region), (other_town, other_region))) => {
-            are_equal(town, other_town) && are_equal(region, other_region)
-        }
-        None => are_equal(town(one), town(other)),
-    }
+    // The towns, and the regions if both have one.
+    one.splitn(2, ',').zip(other.splitn(2, ',')).all(|(one, other)| are_equal(one, other))
 }
 
 /// Two known places with only a comma or the like between them, of which neither may be where the other is.
