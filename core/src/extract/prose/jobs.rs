@@ -8,6 +8,7 @@ use super::label::Label;
 use super::names::Names;
 use super::resolve;
 use super::segment::{self, Block, CONCEIVABLE_TITLE, POSSIBLE_TITLE};
+use super::tagging::WORTH_A_LOOK;
 use super::text::Text;
 use super::weights::{Question, Weights};
 use super::{closed, polish, reach, screen, stated};
@@ -24,7 +25,7 @@ pub fn offered(text: &Text<'_>, weights: &Weights) -> Vec<Reading> {
 /// The jobs of a text that a person says is a posting, however little it reads like one.
 pub fn vouched_for(text: &Text<'_>, weights: &Weights) -> Vec<Reading> {
     let names = Names::find(text, weights);
-    read(text, &names, screen::chance(text, &names, weights), true, weights)
+    read(text, &names, screen::chance(text, &names, weights), Some(WORTH_A_LOOK), weights)
 }
 
 /// Like [`offered`], or with less work none if the text can hold no more than one.
@@ -42,10 +43,11 @@ fn among(text: &Text<'_>, names: &Names, weights: &Weights) -> Vec<Reading> {
     if chance < screen::POSTING_FROM {
         return Vec::new();
     }
-    read(text, names, chance, chance >= SURELY_AN_OPENING, weights)
+    read(text, names, chance, (chance >= SURELY_AN_OPENING).then_some(CONCEIVABLE_TITLE), weights)
 }
 
-fn read(text: &Text<'_>, names: &Names, chance: f32, must_hold_one: bool, weights: &Weights) -> Vec<Reading> {
+/// Rather than give no job, it takes a title that is only as likely as `last_resort`.
+fn read(text: &Text<'_>, names: &Names, chance: f32, last_resort: Option<f32>, weights: &Weights) -> Vec<Reading> {
     let jobs = |least_title: f32| {
         let mut readings = in_blocks(text, names, least_title, weights);
         readings.retain(|reading| reading.record.is_a_job());
@@ -54,8 +56,8 @@ fn read(text: &Text<'_>, names: &Names, chance: f32, must_hold_one: bool, weight
         readings
     };
     let mut readings = jobs(POSSIBLE_TITLE);
-    if readings.is_empty() && must_hold_one {
-        readings = jobs(CONCEIVABLE_TITLE);
+    if let Some(least_title) = last_resort.filter(|_| readings.is_empty()) {
+        readings = jobs(least_title);
     }
     for reading in &mut readings {
         reading.verdicts.insert(0, Verdict::on_the_record(Question::Opening, chance));

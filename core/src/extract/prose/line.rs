@@ -219,10 +219,12 @@ fn parse(written: &str, dictionaries: &Dictionaries) -> Option<Line> {
     let lead = marker.captures(&text)?;
     let rest = &text[lead.get(0)?.end()..];
     let is_figure = match lead[0].chars().last() {
-        Some('.' | ',') => {
-            pattern!("^[0-9]+ ?(?:[-–—~/至到kKwW万千元日号]|$|(?i-u:lpa|la(?:c|kh)s?|juta|jt|million)(?-u:\\b))")
-                .is_match(rest)
-        }
+        Some(',') if pattern!("^(?:[0-9]{2},)*[0-9]{3}(?:$|[^0-9])").is_match(rest) => true,
+        Some('.' | ',') => pattern!(
+            "^[0-9]+ ?(?:[-–—~/至到kKwW万千元日号€£$]|$",
+            "|(?i-u:lpa|la(?:c|kh)s?|juta|jt|million|per|an hour|hourly|p[./]?h|to [0-9.]+|usd|gbp|euros?|eur)(?-u:\\b))"
+        )
+        .is_match(rest),
         // 03 薪资待遇 is numbered, and 03 October is not.
         _ => pattern!("0[1-9] +$").is_match(&lead[0]) && !pattern!("^[一-鿿&&[^月日号]]").is_match(rest),
     };

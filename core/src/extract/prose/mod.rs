@@ -1,12 +1,13 @@
 //! Reads jobs from free text, with no model: finders propose, one fitted scorer decides, and a close call becomes a
 //! warning.
 //!
-//! `text` cuts the source into lines and tokens. `phrases` and `names` tag titles, companies and places, `screen` asks
-//! whether a job is offered at all, and `segment` where each begins. Then the finders in `find` propose values,
+//! `text` cuts the source into lines and tokens. The `network` and `names` tag titles, companies and places, `screen`
+//! asks whether a job is offered at all, and `segment` where each begins. Then the finders in `find` propose values,
 //! `reach` says which of them a job can have, and `resolve` chooses. `fit` makes the weights.
 
 mod caution;
 mod closed;
+mod cues;
 mod doubt;
 mod find;
 pub mod fit;
@@ -17,6 +18,8 @@ mod lexicon;
 mod line;
 mod markup;
 mod names;
+mod network;
+mod onset;
 mod phrases;
 mod polish;
 mod reach;
@@ -26,6 +29,8 @@ mod score;
 mod screen;
 mod segment;
 mod stated;
+mod survey;
+mod tagging;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::find::Mention;
 use super::label::Label;
 use super::lexicon::Class;
-use super::names::are_alike;
 use super::score::{Facts, about, few, yes};
 use super::segment::Block;
+use super::tagging::are_alike;
 use super::text::Text;
 use crate::job::Field;
 

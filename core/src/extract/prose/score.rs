@@ -26,6 +26,12 @@ pub fn key_of(words: [&str; 3]) -> u64 {
     hasher.finish()
 }
 
+/// Of a fact as the file of weights has it.
+pub fn key_of_line(fact: &str) -> u64 {
+    let mut words = fact.split('\t');
+    key_of(std::array::from_fn(|_| words.next().unwrap_or_default()))
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Facts<'a>(pub Vec<Fact<'a>>);
 
@@ -90,38 +96,22 @@ pub fn yes(holds: bool) -> &'static str {
     if holds { "yes" } else { "no" }
 }
 
-/// A run of a ballot's facts. Candidates that share a line or an end share the facts about it.
-pub type Run = Range<u32>;
-
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    /// Candidates whose spans overlap exclude each other.
-    pub span: Range<usize>,
-    pub runs: [Run; 5],
-}
-
 /// Candidates, in the order of their starts, with what is known of each. All of them may lose.
 #[derive(Debug, Default)]
 pub struct Ballot<'a> {
+    /// Candidates whose spans overlap exclude each other.
+    pub spans: Vec<Range<usize>>,
+    /// Those of one candidate after another.
     pub facts: Facts<'a>,
-    pub candidates: Vec<Candidate>,
+    /// Where in `facts` each candidate's are.
+    pub runs: Vec<Range<usize>>,
 }
-
-/// Each fact's weight for `N` questions that share their ballots, and so their look-ups.
-pub type WeightTable<const N: usize = 1> = FxHashMap<u64, [f32; N]>;
 
 /// All that was fitted for one question.
 #[derive(Clone, Debug, Default)]
 pub struct Scorer {
-    pub weights: WeightTable,
+    pub weights: FxHashMap<u64, f32>,
     pub forest: Forest,
-}
-
-impl Candidate {
-    /// The positions of its facts in its ballot.
-    pub fn facts(&self) -> impl Iterator<Item = usize> {
-        self.runs.iter().flat_map(|run| run.start as usize..run.end as usize)
-    }
 }
 
 impl<'a> Ballot<'a> {
@@ -132,78 +122,52 @@ impl<'a> Ballot<'a> {
         ballot
     }
 
-    pub fn note(&mut self, describe: impl FnOnce(&mut Facts<'a>)) -> Run {
-        let start = self.facts.0.len() as u32;
-        describe(&mut self.facts);
-        start..self.facts.0.len() as u32
-    }
-
     pub fn propose(&mut self, span: Range<usize>, describe: impl FnOnce(&mut Facts<'a>)) {
-        let own = self.note(|facts| {
-            facts.flag("bias", true);
-            describe(facts);
-        });
-        self.candidates.push(Candidate { span, runs: [own, 0..0, 0..0, 0..0, 0..0] });
+        let start = self.facts.0.len();
+        self.facts.flag("bias", true);
+        describe(&mut self.facts);
+        self.spans.push(span);
+        self.runs.push(start..self.facts.0.len());
     }
 
     /// Each candidate's probability.
-    pub fn chances(&self, scorer: &Scorer) -> Vec<f32> {
-        let [mut scores] = self.weigh(&scorer.weights);
-        for (candidate, score) in self.candidates.iter().zip(&mut scores) {
-            *score += scorer.forest.score(candidate.facts().map(|at| (self.facts.0[at].key, self.facts.0[at].amount)));
-        }
-        chances(&self.candidates, &odds(&scores))
-    }
-
-    pub fn chances_for_each<const N: usize>(&self, weights: &WeightTable<N>) -> [Vec<f32>; N] {
-        self.weigh(weights).map(|scores| chances(&self.candidates, &odds(&scores)))
+    pub fn chances(&self, Scorer { weights, forest }: &Scorer) -> Vec<f32> {
+        let score = |run: &Range<usize>| {
+            let facts = self.facts.0[run.clone()].iter().map(|fact| (fact.key, fact.amount));
+            let weighed = facts.clone().filter_map(|(key, amount)| Some(weights.get(&key)? * amount));
+            weighed.sum::<f32>() + forest.score(facts)
+        };
+        chances(&self.spans, &odds(&Vec::from_iter(self.runs.iter().map(score))))
     }
 
     pub fn chance_of_yes(&self, scorer: &Scorer) -> f32 {
         self.chances(scorer).iter().sum()
     }
-
-    fn weigh<const N: usize>(&self, weights: &WeightTable<N>) -> [Vec<f32>; N] {
-        let facts = &self.facts.0;
-        let found: Vec<_> = facts.iter().map(|fact| weights.get(&fact.key).copied().unwrap_or([0.0; N])).collect();
-        std::array::from_fn(|question| {
-            scores(&self.candidates, facts.iter().zip(&found).map(|(fact, weights)| weights[question] * fact.amount))
-        })
-    }
 }
 
-/// Each candidate's log-odds against no candidate at all, given every fact's weight in order.
-pub fn scores(candidates: &[Candidate], weighed: impl Iterator<Item = f32>) -> Vec<f32> {
-    let mut total = 0.0;
-    let sums: Vec<f64> = std::iter::once(0.0)
-        .chain(weighed.map(|weight| {
-            total += f64::from(weight);
-            total
-        }))
-        .collect();
-    let score = |runs: &[Run; 5]| runs.iter().map(|run| sums[run.end as usize] - sums[run.start as usize]).sum::<f64>();
-    candidates.iter().map(|candidate| score(&candidate.runs) as f32).collect()
-}
+/// Higher log-odds count as these.
+pub const SUREST: f32 = 14.0;
 
+/// Each score is a candidate's log-odds against no candidate at all.
 pub fn odds(scores: &[f32]) -> Vec<f64> {
-    scores.iter().map(|score| f64::from(score.clamp(-30.0, 14.0).exp())).collect()
+    scores.iter().map(|score| f64::from(score.clamp(-30.0, SUREST).exp())).collect()
 }
 
 /// A reading is a set of candidates that do not overlap, and weighs the product of their odds. A candidate's
 /// probability is the share of the readings that have it. For a lone candidate this is logistic regression.
-pub fn chances(candidates: &[Candidate], odds: &[f64]) -> Vec<f32> {
+pub fn chances(candidates: &[Range<usize>], odds: &[f64]) -> Vec<f32> {
     let mut chances = Vec::with_capacity(candidates.len());
     while let Some(first) = candidates.get(chances.len()) {
         // Candidates that no chain of overlaps joins are independent.
-        let (start, mut end) = (first.span.start, first.span.end);
+        let (start, mut end) = (first.start, first.end);
         let joined = candidates[chances.len()..].iter().take_while(|candidate| {
-            let joins = candidate.span.start < end;
-            end = if joins { end.max(candidate.span.end) } else { end };
+            let joins = candidate.start < end;
+            end = if joins { end.max(candidate.end) } else { end };
             joins
         });
         let rivals = chances.len()..chances.len() + joined.count();
         let rivals = || {
-            let spans = candidates[rivals.clone()].iter().map(|it| (it.span.start - start, it.span.end - start));
+            let spans = candidates[rivals.clone()].iter().map(|it| (it.start - start, it.end - start));
             spans.zip(&odds[rivals.clone()])
         };
         let length = end - start;
@@ -233,7 +197,7 @@ mod tests {
 
     #[test]
     fn overlapping_candidates_share_their_chance_and_others_do_not() {
-        let candidates = [0..1, 0..2, 1..2, 5..6].map(|span| Candidate { span, runs: Default::default() });
+        let candidates = [0..1, 0..2, 1..2, 5..6];
         // The readings of the first three weigh 1, 2, 4, 3 and 2 × 3.
         assert_eq!(chances(&candidates, &[2.0, 4.0, 3.0, 3.0]), [8.0 / 16.0, 4.0 / 16.0, 9.0 / 16.0, 0.75]);
     }

@@ -15,7 +15,7 @@ use super::weights::{Question, Weights};
 /// A posting shows what it is well within this many tokens.
 const READ: usize = 600;
 const UNSURE_FROM: f32 = 0.2;
-/// Cross-validated, this passes over one real posting in a hundred.
+/// Cross-validated, this passes over one real posting in sixty.
 pub const POSTING_FROM: f32 = 0.55;
 const SHORT: usize = 30;
 const OPENING_WORDS: usize = 14;
@@ -102,6 +102,8 @@ pub fn by_signs<'t>(text: &'t Text<'_>, names: &Names) -> Ballot<'t> {
     Ballot::yes_or_no(|facts| {
         facts.both("length", about(text.tokens.len() / 4), text.language);
         facts.weighted(["size", "", ""], (1.0 + tokens.len() as f32).ln() / 4.0);
+        facts.chance("offer", names.offer);
+        facts.both("offer-beside-title", band(names.offer), band(names.titles.best()));
         facts.chance("title", names.titles.best());
         facts.chance("company", names.companies.best());
         facts.chance("place", names.places.best());

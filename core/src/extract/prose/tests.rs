@@ -301,10 +301,57 @@ fn a_decimal_sum_is_no_numbered_item_and_a_class_may_stand_before_the_employer()
             json!([{"salary_min": 475_000, "salary_currency": "INR"}]),
         ),
         (
+            "Data Analyst\nNorthwind Systems\nPune\n6,50,000 - 11,00,000 P.A.\nWe are hiring an analyst for our reports.",
+            json!([{"salary_min": 650_000, "salary_max": 1_100_000}]),
+        ),
+        ("Northwind is hiring a Bookkeeper in Leeds\n32,500 per year", json!([{"salary_min": 32_500}])),
+        ("Northwind is hiring a Barista in Leeds\n12.60 per hour", json!([{"salary_min": 12.6}])),
+        (
             "2027 星河科技校招内推\n内推码：XH27AB\n投递链接：https://jobs.example.com/s/1",
             json!([{"company": "星河科技", "graduation_years": [2027]}]),
         ),
     ]);
+}
+
+#[test]
+fn a_weight_or_a_floor_area_is_no_pay_and_a_bare_number_may_be_open_ended() {
+    check(&[
+        (
+            "Northwind is hiring a Stock Clerk\nYou must be able to lift up to 40 pounds.",
+            json!([{"salary_text": null}]),
+        ),
+        ("星河科技招仓库主管，苏州\n单仓面积 8W 平米", json!([{"salary_text": null}])),
+        ("星河科技招会计\n海口\n4500及以上", json!([{"salary_min": 4500, "salary_max": null}])),
+    ]);
+}
+
+#[test]
+fn a_department_or_a_job_site_is_never_a_sure_employer() {
+    for text in ["综合服务中心招聘会计，北京", "市场部招聘会计，北京", "Data Engineer | FindJobs.example | Remote"]
+    {
+        let job = extract(text, cleaner()).remove(0);
+        assert!(job.company.is_none() || job.warnings.iter().any(|it| it.field == Some(Field::Company)), "{text}");
+    }
+}
+
+#[test]
+fn a_withheld_name_is_no_company() {
+    for name in ["保密", "不便透露", "某互联网大厂"] {
+        check(&[(&format!("公司：{name}\n岗位：后端工程师\n地点：北京"), json!([{"company": null}]))]);
+    }
+}
+
+#[test]
+fn a_job_beyond_the_networks_first_passage_is_found() {
+    let job = |n: usize| {
+        format!(
+            "岗位：{}\n职责：负责{n}号线的日常工作，按时完成各项任务。\n要求：认真负责。\n\n",
+            ["会计", "司机"][n % 2]
+        )
+    };
+    let text = format!("星河科技招聘\n\n{}岗位：电气工程师\n职责：维护设备。", String::from_iter((0..120).map(job)));
+    let records = extract(&text, cleaner());
+    assert_eq!((records.len(), &records[120].titles[..]), (121, &["电气工程师".to_owned()][..]));
 }
 
 #[test]

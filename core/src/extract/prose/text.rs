@@ -16,6 +16,9 @@ use crate::job::{Cleaner, Evidence, Field};
 /// Tokens, counted through the whole text.
 pub type Span = Range<usize>;
 
+/// So many of a text's first lines are its headline.
+pub const HEADLINE: usize = 2;
+
 pub fn are_apart(one: &Span, other: &Span) -> bool {
     one.end <= other.start || other.end <= one.start
 }
@@ -63,6 +66,10 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn row_of(&self, token: usize) -> Span {
         self.spans[self.line_at(token)].clone()
+    }
+
+    pub fn tokens_of(&self, lines: &Range<usize>) -> Span {
+        self.spans[lines.start].start..self.spans[lines.end - 1].end
     }
 
     #[inline]

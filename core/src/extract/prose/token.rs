@@ -56,10 +56,6 @@ impl Token {
         let family = group.split_once('.').map_or(group, |(family, _)| family);
         Self { line, bytes, class, group, family, case, stand_in, kind, link: None }
     }
-
-    pub fn is_unusual(&self) -> bool {
-        matches!(self.kind, Some("Rare" | "Proper" | "Town" | "TownStart" | "AA" | "aA" | "Sign" | "Employer"))
-    }
 }
 
 fn case_of(word: &str) -> &'static str {

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::score::{Scorer, WeightTable, key_of};
+use super::network::Network;
+use super::score::{Scorer, key_of_line};
 
 macro_rules! questions {
     ($($(#[$doc:meta])* $question:ident $name:literal,)*) => {
@@ -21,11 +22,9 @@ macro_rules! questions {
 }
 
 questions! {
-    /// Do these words name a position, by their look and the words around them?
-    TitleByLook "title-by-look",
-    CompanyByLook "company-by-look",
-    PlaceByLook "place-by-look",
-    /// Do they, given the other names in the text?
+    /// Which phrases are titles, companies and places, by their look and the words around them? The network says.
+    Look "look",
+    /// Do these words name a position, given the other names in the text?
     TitleInText "title-in-text",
     CompanyInText "company-in-text",
     /// Does the text offer a job, by its words?
@@ -52,13 +51,10 @@ questions! {
     Trust "trust",
 }
 
-/// So many of the first questions are about a phrase's look.
-const BY_LOOK: usize = 3;
-
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Weights {
-    pub by_look: WeightTable<BY_LOOK>,
-    later: [Scorer; Question::ALL.len() - BY_LOOK],
+    pub network: Option<Network>,
+    scorers: [Scorer; Question::ALL.len()],
     /// A record that is less likely than this to be right gets a warning.
     pub trusted_from: f32,
 }
@@ -75,30 +71,34 @@ impl Weights {
 
     /// Adds what a file of weights, or a part of one, says.
     pub fn read(&mut self, file: &str) -> Option<()> {
-        let mut question = 0;
-        for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-                question = Question::ALL.iter().position(|question| question.name() == name)?;
+        for part in file.split("\n[") {
+            let mut lines = part.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+            let Some(head) = lines.next() else { continue };
+            if let Some(("trusted-from", least)) = head.split_once('\t') {
+                self.trusted_from = least.parse().ok()?;
                 continue;
             }
-            let (first, rest) = line.split_once('\t')?;
-            let fact = || {
-                let mut words = rest.split('\t');
-                key_of(std::array::from_fn(|_| words.next().unwrap_or_default()))
-            };
-            match (first, question.checked_sub(BY_LOOK).map(|later| &mut self.later[later])) {
-                ("trusted-from", _) => self.trusted_from = rest.parse().ok()?,
-                ("input", Some(Scorer { forest, .. })) => _ = forest.inputs.insert(fact(), forest.inputs.len()),
-                ("tree", Some(Scorer { forest, .. })) => forest.trees.push(rest.parse().ok()?),
-                (weight, Some(scorer)) => _ = scorer.weights.insert(fact(), [weight.parse().ok()?]),
-                (weight, None) => self.by_look.entry(fact()).or_default()[question] = weight.parse().ok()?,
+            match Question::ALL.iter().find(|question| head.strip_suffix(']') == Some(question.name()))? {
+                Question::Look => self.network = Some(Network::read(lines)?),
+                question => self.scorers[*question as usize] = read_scorer(lines)?,
             }
         }
         Some(())
     }
 
-    /// For any question but those in [`Self::by_look`].
     pub fn of(&self, question: Question) -> &Scorer {
-        &self.later[question as usize - BY_LOOK]
+        &self.scorers[question as usize]
     }
+}
+
+fn read_scorer<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Scorer> {
+    let Scorer { mut weights, mut forest } = Scorer::default();
+    for line in lines {
+        match line.split_once('\t')? {
+            ("input", fact) => _ = forest.inputs.insert(key_of_line(fact), forest.inputs.len()),
+            ("tree", tree) => forest.trees.push(tree.parse().ok()?),
+            (weight, fact) => _ = weights.insert(key_of_line(fact), weight.parse().ok()?),
+        }
+    }
+    Some(Scorer { weights, forest })
 }

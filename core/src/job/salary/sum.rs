@@ -230,7 +230,7 @@ impl Scanner<'_> {
             pattern!("^(?:40[13]|457) ?[kK]").is_match(written) || pattern!("^ ?\\([kKbB]\\)").is_match(rest);
         let counter = pattern!(
             "^(?:\\+? ?(?:[薪人名届个天周岁年月日号次家位倍险点时分字条台款项所门]|小时|余|多[人名家]|用户|员工|粉丝|客户|[平㎡亩]|m²)|:[0-9]|",
-            "(?i-u:(?:st|nd|rd|th)\\b|\\+? ?(?:hours?|hrs?|days?|weeks?|months?|years?|yrs?|users|employees|people|customers|staff|am|km)\\b))"
+            "(?i-u:(?:st|nd|rd|th)\\b|\\+? ?(?:hours?|hrs?|days?|weeks?|months?|years?|yrs?|users|employees|people|customers|staff|stars|downloads|followers|am|km)\\b))"
         );
         let ends_in_its_figure = written
             .trim_end_matches('+')
@@ -311,11 +311,11 @@ impl Scanner<'_> {
 /// In `15-25K 年终奖`, 年 opens a word and counts nothing.
 fn starts_another_word(amount: &Amount, rest: &str) -> bool {
     let is_large = amount.unit.is_some() || amount.figure >= 2100.0;
-    let is_audience = pattern!("^\\+? ?(?:用户|员工|粉丝|客户)").is_match(rest);
+    let is_counted = pattern!("^\\+? ?(?:用户|员工|粉丝|客户|平[米方])").is_match(rest);
     is_large
-        && !is_audience
+        && !is_counted
         && ((rest.starts_with(' ') && has_han(after(rest, 0, 2)))
-            || pattern!("^(?:年[终底假]|周末|月[休结]|日结)").is_match(rest))
+            || pattern!("^\\+?(?:年[终底假]|周末|月[休结]|日结)").is_match(rest))
 }
 
 /// Job boards store "no upper limit" as a row of nines.

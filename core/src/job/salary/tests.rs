@@ -233,6 +233,8 @@ fn a_sum_in_running_text_comes_with_its_terms() {
         2026届，3-5年经验，招10人，电话010-55550100，9:00-18:00，2024-2026 =>
         综合月薪：8000-12000元·13薪，安家费20万 => 月薪：8000-12000元·13薪; 20万
         招聘PHP 15-25K 年终奖丰厚 => 15-25K
+        月薪5千-7千+年终奖金 => 月薪5千-7千
+        Our library has 12k+ stars and 30k downloads =>
         A $5k bonus; we raised $20M. Pay is between $90k and $120k per year, plus 401(k). => $5k; between $90k and $120k per year
         5 days a week: RM2,500 RM3,000 => RM2,500; RM3,000
         Hourly rate: from $28.50 + super, 38 hours => Hourly rate: from $28.50 + super";

@@ -3,8 +3,9 @@
 use super::mention::Mention;
 use crate::extract::prose::label::Label;
 use crate::extract::prose::lexicon::Class;
-use crate::extract::prose::names::{Name, Names, describe_kin};
+use crate::extract::prose::names::{Names, describe_kin};
 use crate::extract::prose::score::{Facts, about, band, few, yes};
+use crate::extract::prose::tagging::Name;
 use crate::extract::prose::text::{Span, Text, are_apart};
 use crate::job::Field;
 use crate::job::text::pattern;
@@ -66,7 +67,7 @@ fn mention<'t>(text: &'t Text<'_>, names: &Names, index: usize, setting: &Settin
     facts.weighted(["may-host-a-talk", yes(is_a_school && setting.has_a_talk), ""], 3.0);
     let may_be_the_agency =
         setting.has_a_client && !text.states(&span, Field::Company) && !text.before(&span).contains("client");
-    let needs_a_look = is_vague || is_an_aside || may_be_the_agency;
+    let needs_a_look = is_vague || is_an_aside || may_be_the_agency || may_be_a_department(text, &span);
     Mention { value: text.written(&span).to_owned(), span, facts, needs_a_look }
 }
 
@@ -91,7 +92,17 @@ fn is_only_cited(text: &Text<'_>, span: &Span) -> bool {
 
 /// `Accountant jobs | Jobs.example`.
 fn is_the_site(text: &Text<'_>, span: &Span) -> bool {
-    text.class(span.start) == Class::Url && text.before(span).ends_with("| ") && text.after(span).is_empty()
+    let ends_a_headline = text.before(span).ends_with("| ") && text.after(span).is_empty();
+    text.class(span.start) == Class::Url && (ends_a_headline || text.lower(span).contains("job"))
+}
+
+/// 综合管理中心 or 市场部: everyday words, and then one for a part of an organisation.
+fn may_be_a_department(text: &Text<'_>, span: &Span) -> bool {
+    let is_distinct = |at: usize| matches!(text.class(at), Class::Place | Class::Employer) || text.kind(at) == "Sign";
+    text.lower(span).ends_with(['部', '处', '科', '室', '组', '心'])
+        && !text.states(span, Field::Company)
+        && !(span.start..span.end - 1).any(is_distinct)
+        && text.class(span.end - 1) != Class::Employer
 }
 
 /// 我们公司, 某大厂, 深圳公司, or a bare place.

@@ -112,7 +112,14 @@ fn sums_in(text: &Text<'_>, line: usize) -> Vec<Span> {
                 || (is_short && !pattern!("^(?:19|20)[0-9]{2}(?:$|[^0-9])").is_match(written)
                     || written.starts_with("2000")))
     };
-    found.filter(|span| is_plain(span) && is_a_sum(span)).take(2).collect()
+    found.filter(|span| is_plain(span) && is_a_sum(span)).take(2).map(|span| with_its_open_end(text, span)).collect()
+}
+
+/// 3000及以上
+fn with_its_open_end(text: &Text<'_>, number: Span) -> Span {
+    let words = pattern!("^ ?[及或]?以[上下内]").find(text.after(&number)).map_or(0, |words| words.end());
+    let bytes = text.bytes(&number);
+    text.span_at(text.line_at(number.start), &(bytes.start..bytes.end + words))
 }
 
 fn is_a_total(text: &Text<'_>, sum: &Span) -> bool {

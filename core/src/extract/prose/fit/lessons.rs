@@ -2,15 +2,17 @@
 
 use super::corpus::{Answer, Sample};
 use super::marks::{self, Marked, plain, same_value};
+use super::rights::Rights;
 use super::solver::Lesson;
 use crate::extract::prose::find::{FINDERS, Finder, Mention, place};
 use crate::extract::prose::names::Names;
+use crate::extract::prose::network::Kind;
+use crate::extract::prose::onset::{self, Anchor};
 use crate::extract::prose::reach::Layout;
-use crate::extract::prose::score::Ballot;
-use crate::extract::prose::segment::{self, Anchor, Block, POSSIBLE_TITLE};
-use crate::extract::prose::text::{Span, Text};
+use crate::extract::prose::segment::{self, Block, POSSIBLE_TITLE};
+use crate::extract::prose::text::{Span, Text, are_apart};
 use crate::extract::prose::weights::{Question, Weights};
-use crate::extract::prose::{doubt, phrases, resolve, screen};
+use crate::extract::prose::{doubt, resolve, screen};
 use crate::job::text::are_akin;
 use crate::job::{Field, Record};
 
@@ -39,7 +41,6 @@ impl<'a> Studied<'a> {
 
     pub fn lessons(&self, question: Question, weights: &Weights, mut learn: impl FnMut(Lesson<'_>)) {
         let (text, names, jobs) = (&self.text, &self.names, &self.sample.jobs);
-        let by_look = || phrases::ballot(text, 0..text.lines.len());
         let (ballot, field) = match question {
             Question::Trust => {
                 // The jobs of one text are wrong together, so a long list counts as a few.
@@ -49,7 +50,8 @@ impl<'a> Studied<'a> {
                     let mut ballot = doubt::ballot(&reading);
                     // Our own long texts are read better than real ones that look as sure. This takes up the difference.
                     if self.sample.is_written() && reading.tokens > 60 {
-                        ballot.candidates[0].runs[1] = ballot.note(|facts| facts.is("was-written", text.language));
+                        ballot.facts.is("was-written", text.language);
+                        ballot.runs[0].end += 1;
                     }
                     learn(Lesson::yes_or_no(ballot, !is_wrong));
                 }
@@ -60,20 +62,52 @@ impl<'a> Studied<'a> {
             // A résumé names titles and employers too, so what offers no job teaches nothing about names.
             _ if jobs.is_empty() || text.tokens.is_empty() => return,
             Question::NewJob => return self.beginnings(learn),
-            Question::TitleByLook => (by_look(), Field::Titles),
-            Question::CompanyByLook => (by_look(), Field::Company),
-            Question::PlaceByLook => (by_look(), Field::Locations),
             Question::TitleInText => (names.second_look(text, &names.titles), Field::Titles),
             Question::CompanyInText => (names.second_look(text, &names.companies), Field::Company),
             _ => return FINDERS.iter().filter(|it| it.question == question).for_each(|it| self.values(it, &mut learn)),
         };
-        if jobs.iter().all(|job| job.settles(field)) {
-            learn(self.tagging(ballot, field, question == Question::CompanyByLook));
+        if let Some(rights) = self.names_among(&ballot.spans, field) {
+            learn(Lesson { ballot, rights });
         }
     }
 
+    /// Which phrases the network should take for a kind of name. None if the labels do not say.
+    pub fn first_look(&self, spans: &[Span], kind: Kind) -> Option<Rights> {
+        let mut rights = match kind {
+            Kind::Offer => self.names_among(spans, Field::Titles),
+            _ if self.sample.jobs.is_empty() => None,
+            Kind::Title => self.names_among(spans, Field::Titles),
+            Kind::Company => self.names_among(spans, Field::Company),
+            Kind::Place => self.names_among(spans, Field::Locations),
+        }?;
+        // An employer's name is that wherever it stands, while a title may also be somebody else's.
+        if kind == Kind::Company {
+            let mut all: Vec<usize> = rights.sets.concat();
+            all.sort_by_key(|at| std::cmp::Reverse(spans[*at].len()));
+            let mut taken = vec![false; self.text.tokens.len()];
+            all.retain(|at| {
+                let tokens = &mut taken[spans[*at].clone()];
+                (!tokens.contains(&true)).then(|| tokens.fill(true)).is_some()
+            });
+            rights.sets = all.into_iter().map(|at| vec![at]).collect();
+        }
+        // 北京 in 北京星河科技 is not what says that the work is there, if anything else does.
+        if kind == Kind::Place {
+            let employers = self.mentions(spans, Field::Company).concat();
+            let stands_free = |at: &usize| employers.iter().all(|name| are_apart(&spans[*name], &spans[*at]));
+            rights.sets.iter_mut().filter(|set| set.iter().any(stands_free)).for_each(|set| set.retain(stands_free));
+        }
+        Some(rights)
+    }
+
     /// Each labelled name must be tagged at one of the places where it stands.
-    fn tagging<'t>(&self, ballot: Ballot<'t>, field: Field, every_mention: bool) -> Lesson<'t> {
+    fn names_among(&self, spans: &[Span], field: Field) -> Option<Rights> {
+        let is_labelled = self.sample.jobs.iter().all(|job| job.settles(field));
+        is_labelled.then(|| Rights { sets: self.mentions(spans, field), are_rivals: false })
+    }
+
+    /// For each labelled name, the phrases that spell it.
+    fn mentions(&self, spans: &[Span], field: Field) -> Vec<Vec<usize>> {
         let spelled = |span: &Span| match field {
             Field::Locations if span.len() <= 2 => match &place::values(&self.text, span)[..] {
                 [only] if plain(self.text.written(span)).len() <= only.len() + 3 => plain(only),
@@ -81,7 +115,7 @@ impl<'a> Studied<'a> {
             },
             _ => plain(self.text.written(span)),
         };
-        let phrases: Vec<String> = ballot.candidates.iter().map(|candidate| spelled(&candidate.span)).collect();
+        let phrases: Vec<String> = spans.iter().map(spelled).collect();
         let mut wanted: Vec<String> = self.sample.jobs.iter().flat_map(|job| names_in(&job.record, field)).collect();
         wanted.sort();
         wanted.dedup();
@@ -91,19 +125,7 @@ impl<'a> Studied<'a> {
             let nearest = parts.max_by_key(|phrase| phrase.len())?;
             Some((0..phrases.len()).filter(|at| phrases[*at] == *nearest).collect())
         });
-        let mut rights: Vec<Vec<usize>> = rights.collect();
-        // An employer's name is that wherever it stands, while a title may also be somebody else's.
-        if every_mention {
-            let mut all: Vec<usize> = rights.concat();
-            all.sort_by_key(|at| std::cmp::Reverse(ballot.candidates[*at].span.len()));
-            let mut taken = vec![false; self.text.tokens.len()];
-            all.retain(|at| {
-                let tokens = &mut taken[ballot.candidates[*at].span.clone()];
-                (!tokens.contains(&true)).then(|| tokens.fill(true)).is_some()
-            });
-            rights = all.into_iter().map(|at| vec![at]).collect();
-        }
-        Lesson { rights, ballot, are_rivals: false }
+        rights.collect()
     }
 
     fn beginnings(&self, mut learn: impl FnMut(Lesson<'_>)) {
@@ -119,7 +141,7 @@ impl<'a> Studied<'a> {
                 || heads.len() == self.sample.jobs.len()
                 || self.sample.jobs.len() == 1
             {
-                learn(Lesson::yes_or_no(segment::ballot(&self.text, &anchors, head, at), begins));
+                learn(Lesson::yes_or_no(onset::ballot(&self.text, &anchors, head, at), begins));
             }
             head = if begins { at } else { head };
         }
@@ -222,8 +244,8 @@ impl<'a> Studied<'a> {
                     };
                     Some((0..contest.mentions.len()).filter(is_right).collect::<Vec<_>>()).filter(|it| !it.is_empty())
                 };
-                let rights = Vec::from_iter(right(true).or_else(|| right(false)));
-                learn(Lesson { ballot: contest.ballot, rights, are_rivals: true });
+                let sets = Vec::from_iter(right(true).or_else(|| right(false)));
+                learn(Lesson { ballot: contest.ballot, rights: Rights { sets, are_rivals: true } });
             }
         }
     }

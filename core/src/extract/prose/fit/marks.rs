@@ -185,7 +185,7 @@ pub fn mark<'a>(sample: &'a Sample, text: &Text<'_>, weights: &Weights) -> Outco
 pub fn trusted_from(outcomes: &[Outcome<'_>]) -> f32 {
     let has_real = outcomes.iter().any(|outcome| !outcome.sample.is_written());
     let judged = outcomes.iter().filter(|outcome| !has_real || !outcome.sample.is_written());
-    let records: Vec<&Marked> = judged.flat_map(|outcome| outcome.records.iter().take(3)).collect();
+    let records: Vec<&Marked> = judged.flat_map(|outcome| &outcome.records).collect();
     let is_safe = |least: &f32| {
         let unattended = records.iter().filter(|record| record.is_unattended(*least));
         let wrong = unattended.clone().filter(|record| record.is_wrong).count() as f32;

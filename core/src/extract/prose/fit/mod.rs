@@ -3,12 +3,15 @@
 //! The questions are fitted in order. Each learns from the answers to earlier ones as they come out on unseen text,
 //! that is, with weights for which the text's source was held out.
 
+mod census;
 mod corpus;
+mod course;
 mod grower;
 mod lessons;
 mod marks;
 mod pace;
 mod report;
+mod rights;
 mod solver;
 
 use std::fmt::Write;
@@ -17,6 +20,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use self::corpus::{FOLDS, Sample};
+use self::course::Course;
 use self::lessons::Studied;
 use self::marks::Outcome;
 use self::solver::{Problem, Solution};
@@ -26,7 +30,8 @@ use crate::job::{Cleaner, Dictionaries};
 
 const HEADER: &str = "\
 # The reader's weights, fitted by `cargo run --release --example fit`. Do not edit.
-# Under each `[question]`, a line has a weight in log-odds and the fact that earns it. Then its trees add
+# Under `[look]` are the network's layers and, in base 64, a vector of signed bytes for each fact.
+# Under each other `[question]`, a line has a weight in log-odds and the fact that earns it. Then its trees add
 # theirs. They count the inputs from 0: `7>0.5 -0.02 +0.11` adds 0.11 where input 7 is above a half, and else -0.02.
 ";
 
@@ -35,7 +40,7 @@ const HEADER: &str = "\
 pub fn calibrate(files: &[PathBuf], file: &Path, list_misses: bool) -> anyhow::Result<String> {
     let (samples, mut weights) = (corpus::read(files)?, Weights::default());
     let written = std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let questions = written.find("\n[").map(|at| &written[at + 1..]).filter(|all| weights.read(all).is_some());
+    let questions = written.find("\n[").map(|at| &written[at..]).filter(|all| weights.read(all).is_some());
     let questions = questions.with_context(|| format!("{} holds no weights", file.display()))?;
     let outcomes: Vec<_> = samples.iter().map(|sample| marks::mark(sample, &read(sample), &weights)).collect();
     conclude(&outcomes, questions, file, list_misses)
@@ -45,35 +50,51 @@ pub fn calibrate(files: &[PathBuf], file: &Path, list_misses: bool) -> anyhow::R
 pub fn refit(files: &[PathBuf], output: &Path, list_misses: bool) -> anyhow::Result<String> {
     let samples = corpus::read(files)?;
     let mut studied: Vec<Studied<'_>> = samples.iter().map(|sample| Studied::new(sample, read(sample))).collect();
-    let mut held_out = vec![Weights::default(); FOLDS];
-    let (mut fitted, mut losses) = (Vec::new(), String::from("\nsquared errors on held-out real texts:"));
+    let mut held_out: [Weights; FOLDS] = Default::default();
+    let (mut fitted, mut losses) = (String::new(), String::from("\nsquared errors on held-out real texts:"));
     for &question in Question::ALL {
-        let mut problem = Problem::default();
-        for text in &mut studied {
-            text.catch_up(question, &held_out[text.sample.fold]);
-            text.lessons(question, &held_out[text.sample.fold], |lesson| problem.add(text.sample, lesson));
-        }
-        problem.forget_rare_facts();
-        let grower = problem.grower(question);
-        let solve = |held_out: Option<usize>| problem.solve(question, held_out, &grower);
-        let (whole, loss) = std::thread::scope(|threads| {
-            let folds = held_out.iter_mut().enumerate().map(|(fold, weights)| {
-                threads.spawn(move || {
-                    let Solution { lines, loss } = solve(Some(fold));
-                    weights.read(&lines).expect("what was just written");
-                    loss
-                })
-            });
-            let folds = Vec::from_iter(folds);
-            (solve(None), folds.into_iter().map(|fold| fold.join().expect("a fold")).sum::<f32>())
-        });
-        write!(losses, " {} {loss:.0}", question.name())?;
-        fitted.push(whole.lines);
+        let whole = if question == Question::Look {
+            let course = Course::new(&studied);
+            solve_all(question, &mut held_out, |fold| course.solve(fold))
+        } else {
+            let mut problem = Problem::default();
+            for text in &mut studied {
+                text.catch_up(question, &held_out[text.sample.fold]);
+                text.lessons(question, &held_out[text.sample.fold], |lesson| problem.add(text.sample, lesson));
+            }
+            problem.forget_rare_facts();
+            let grower = problem.grower(question);
+            solve_all(question, &mut held_out, |fold| problem.solve(question, fold, &grower))
+        };
+        write!(losses, " {} {:.0}", question.name(), whole.loss)?;
+        fitted += &whole.lines;
     }
 
     let outcomes: Vec<_> =
         studied.iter().map(|text| marks::mark(text.sample, &text.text, &held_out[text.sample.fold])).collect();
-    Ok(conclude(&outcomes, &fitted.join("\n"), output, list_misses)? + &losses)
+    Ok(conclude(&outcomes, &fitted, output, list_misses)? + &losses)
+}
+
+/// Gives each fold the weights that were fitted without it. Returns those fitted on all, with the folds' losses.
+fn solve_all(
+    question: Question,
+    held_out: &mut [Weights],
+    solve: impl Fn(Option<usize>) -> Solution + Sync,
+) -> Solution {
+    let part = |lines: String| format!("\n[{}]\n{lines}", question.name());
+    std::thread::scope(|threads| {
+        let folds = held_out.iter_mut().enumerate().map(|(fold, weights)| {
+            let solve = &solve;
+            threads.spawn(move || {
+                let Solution { lines, loss } = solve(Some(fold));
+                weights.read(&part(lines)).expect("what was just written");
+                loss
+            })
+        });
+        let folds = Vec::from_iter(folds);
+        let lines = part(solve(None).lines);
+        Solution { lines, loss: folds.into_iter().map(|fold| fold.join().expect("a fold")).sum() }
+    })
 }
 
 fn read(sample: &Sample) -> Text<'static> {
@@ -82,7 +103,7 @@ fn read(sample: &Sample) -> Text<'static> {
 
 fn conclude(outcomes: &[Outcome<'_>], questions: &str, output: &Path, list_misses: bool) -> anyhow::Result<String> {
     let trusted_from = marks::trusted_from(outcomes);
-    let file = format!("{HEADER}\ntrusted-from\t{trusted_from:.2}\n\n{questions}");
+    let file = format!("{HEADER}\ntrusted-from\t{trusted_from:.2}\n{questions}");
     std::fs::write(output, file).with_context(|| format!("cannot write {}", output.display()))?;
     Ok(report::write(outcomes, trusted_from, list_misses)?)
 }

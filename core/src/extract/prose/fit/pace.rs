@@ -1,4 +1,4 @@
-//! How each question is fitted. Chosen by the loss on held-out real texts.
+//! How each question's weights and trees are fitted. Chosen by the loss on held-out real texts.
 
 use crate::extract::prose::weights::Question;
 
@@ -18,7 +18,6 @@ impl Pace {
     pub fn of(question: Question) -> Self {
         use Question::*;
         let (passes, real, rate, l1, l2, dropout) = match question {
-            TitleByLook | CompanyByLook | PlaceByLook => (8, 3, 0.1, 2.5, 15.0, 0.15),
             TitleInText | CompanyInText => (8, 3, 0.05, 4.0, 50.0, 0.05),
             Wording => (20, 4, 0.3, 1.0, 2.0, 0.45),
             Opening => (16, 4, 0.08, 1.0, 300.0, 0.1),

@@ -3,18 +3,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
+use super::census::Census;
 use super::corpus::Sample;
 use super::grower::{Grower, Pull};
 use super::pace::Pace;
+use super::rights::Rights;
 use crate::extract::prose::forest::Tree;
-use crate::extract::prose::score::{Ballot, Candidate, chances, odds, scores};
+use crate::extract::prose::score::Ballot;
+use crate::extract::prose::text::Span;
 use crate::extract::prose::weights::Question;
 
-/// A fact that fewer authors show gets no weight, so that the weights memorise no posting and no person.
-const LEAST_SOURCES: usize = 3;
 const SEED: u64 = 7;
 /// How often in a pass the weights are taken for their average.
 const GLANCES: usize = 8;
@@ -26,15 +26,12 @@ const NEGLIGIBLE: f32 = 2e-4;
 
 pub struct Lesson<'t> {
     pub ballot: Ballot<'t>,
-    /// Of each of these sets of candidates, at least one is right. No other candidate is.
-    pub rights: Vec<Vec<usize>>,
-    /// Whether the candidates of a set exclude each other.
-    pub are_rivals: bool,
+    pub rights: Rights,
 }
 
 impl<'t> Lesson<'t> {
     pub fn yes_or_no(ballot: Ballot<'t>, answer: bool) -> Self {
-        Self { ballot, rights: Vec::from_iter(answer.then(|| vec![0])), are_rivals: true }
+        Self { ballot, rights: Rights { sets: Vec::from_iter(answer.then(|| vec![0])), are_rivals: true } }
     }
 }
 
@@ -43,21 +40,15 @@ struct Example {
     fold: usize,
     is_real: bool,
     facts: Vec<(u32, f32)>,
-    candidates: Vec<Candidate>,
-    rights: Vec<Vec<usize>>,
-    are_rivals: bool,
-}
-
-struct Known {
-    words: String,
-    sources: Vec<String>,
+    spans: Vec<Span>,
+    runs: Vec<Range<usize>>,
+    rights: Rights,
 }
 
 #[derive(Default)]
 pub struct Problem {
     examples: Vec<Example>,
-    numbers: FxHashMap<u64, u32>,
-    facts: Vec<Known>,
+    census: Census,
 }
 
 pub struct Solution {
@@ -68,32 +59,14 @@ pub struct Solution {
 }
 
 impl Problem {
-    pub fn add(&mut self, sample: &Sample, Lesson { ballot, rights, are_rivals }: Lesson<'_>) {
-        let facts = ballot.facts.0.iter().map(|fact| {
-            let number = *self.numbers.entry(fact.key).or_insert_with(|| {
-                self.facts.push(Known { words: fact.words.join("\t"), sources: Vec::new() });
-                self.facts.len() as u32 - 1
-            });
-            let sources = &mut self.facts[number as usize].sources;
-            if sources.len() < LEAST_SOURCES && !sources.contains(&sample.source) {
-                sources.push(sample.source.clone());
-            }
-            (number, fact.amount)
-        });
-        let facts = facts.collect();
-        self.examples.push(Example {
-            fold: sample.fold,
-            is_real: !sample.is_written(),
-            facts,
-            candidates: ballot.candidates,
-            rights,
-            are_rivals,
-        });
+    pub fn add(&mut self, sample: &Sample, Lesson { ballot: Ballot { spans, facts, runs }, rights }: Lesson<'_>) {
+        let facts = facts.0.iter().map(|fact| (self.census.number(fact, sample), fact.amount)).collect();
+        self.examples.push(Example { fold: sample.fold, is_real: !sample.is_written(), facts, spans, runs, rights });
     }
 
     pub fn forget_rare_facts(&mut self) {
         for (number, amount) in self.examples.iter_mut().flat_map(|example| &mut example.facts) {
-            if self.facts[*number as usize].sources.len() < LEAST_SOURCES {
+            if self.census.is_rare(*number) {
                 (*number, *amount) = (0, 0.0);
             }
         }
@@ -103,9 +76,9 @@ impl Problem {
     pub fn grower(&self, question: Question) -> Grower {
         let mut rows = Vec::new();
         for example in self.examples.iter().filter(|_| Pace::of(question).trees > 0) {
-            for candidate in &example.candidates {
+            for run in &example.runs {
                 let row: &mut BTreeMap<u32, f32> = rows.push_mut(BTreeMap::new());
-                for (fact, amount) in candidate.facts().map(|at| example.facts[at]) {
+                for &(fact, amount) in &example.facts[run.clone()] {
                     *row.entry(fact).or_default() += amount;
                 }
             }
@@ -122,14 +95,14 @@ impl Problem {
         let judged = self.examples.iter().zip(&scores).filter(|(it, _)| it.is_real && Some(it.fold) == held_out);
         let loss = judged.flat_map(|(example, scores)| example.pulls(scores)).map(|it| it.slope * it.slope).sum();
 
-        let mut weighted: Vec<_> = self.facts.iter().zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
-        weighted.sort_by_key(|(fact, _)| &fact.words);
-        let mut lines = format!("[{}]\n", question.name());
+        let mut weighted: Vec<_> = (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
+        weighted.sort_by_key(|(fact, _)| self.census.words(*fact));
+        let mut lines = String::new();
         for (fact, weight) in weighted {
-            writeln!(lines, "{weight:+.2}\t{}", fact.words.trim_end()).ok();
+            writeln!(lines, "{weight:+.2}\t{}", self.census.words(fact)).ok();
         }
         for input in &grower.inputs {
-            writeln!(lines, "input\t{}", self.facts[input.fact as usize].words.trim_end()).ok();
+            writeln!(lines, "input\t{}", self.census.words(input.fact)).ok();
         }
         for tree in trees {
             writeln!(lines, "tree\t{tree}").ok();
@@ -171,7 +144,7 @@ impl Problem {
             .flat_map(|it| std::iter::repeat_n(it, it.times(pace)))
             .collect();
         let mut random = fastrand::Rng::with_seed(SEED);
-        let zeros = || vec![0.0_f32; self.facts.len()];
+        let zeros = || vec![0.0_f32; self.census.len()];
         let (mut weights, mut pulls, mut squares, mut slopes) = (zeros(), zeros(), zeros(), zeros());
         // The last weights lean towards the last few examples, so those of the later passes are averaged.
         let (mut sums, mut summed, stride) = (zeros(), 0.0, order.len().div_ceil(GLANCES));
@@ -213,46 +186,22 @@ impl Example {
     }
 
     fn scores(&self, weights: &[f32], shown: impl Fn(u32) -> f32) -> Vec<f32> {
-        let weighed = self.facts.iter().map(|(fact, amount)| weights[*fact as usize] * amount * shown(*fact));
-        scores(&self.candidates, weighed)
+        let weighed = |(fact, amount): &(u32, f32)| weights[*fact as usize] * amount * shown(*fact);
+        self.runs.iter().map(|run| self.facts[run.clone()].iter().map(weighed).sum()).collect()
     }
 
-    /// A candidate's slope is by how much its probability is too high.
     fn pulls(&self, scores: &[f32]) -> Vec<Pull> {
-        let odds = odds(scores);
-        let chances = chances(&self.candidates, &odds).into_iter();
-        let mut pulls: Vec<Pull> =
-            chances.map(|chance| Pull { slope: chance, curve: chance * (1.0 - chance) }).collect();
-        for rights in &self.rights {
-            // Each one's chance, given that one of them is right.
-            let alone = |at: usize| if self.are_rivals { odds[at] } else { odds[at] / (1.0 + odds[at]) };
-            let any = if self.are_rivals {
-                rights.iter().map(|&at| odds[at]).sum()
-            } else {
-                -(-rights.iter().map(|&at| odds[at].ln_1p()).sum::<f64>()).exp_m1()
-            };
-            rights.iter().for_each(|&at| pulls[at].slope -= (alone(at) / any) as f32);
-        }
-        pulls
+        self.rights.pulls(&self.spans, scores)
     }
 
     /// Adds the slope of the loss along each fact's weight, and returns the facts that have one.
     fn add_slopes(&self, weights: &[f32], shown: impl Fn(u32) -> f32, slopes: &mut [f32]) -> Vec<usize> {
-        let errors = self.pulls(&self.scores(weights, &shown)).into_iter().map(|pull| pull.slope);
-        let mut steps = vec![0.0_f64; self.facts.len() + 1];
-        for (candidate, error) in self.candidates.iter().zip(errors).filter(|(_, error)| error.abs() > NEGLIGIBLE) {
-            for run in &candidate.runs {
-                steps[run.start as usize] += f64::from(error);
-                steps[run.end as usize] -= f64::from(error);
-            }
-        }
-        let (mut error, mut touched) = (0.0, Vec::new());
-        for (&(fact, amount), step) in self.facts.iter().zip(steps) {
-            error += step;
-            let amount = amount * shown(fact);
-            if error.abs() > 1e-7 && amount != 0.0 {
+        let (pulls, mut touched) = (self.pulls(&self.scores(weights, &shown)), Vec::new());
+        for (run, pull) in self.runs.iter().zip(pulls).filter(|(_, pull)| pull.slope.abs() > NEGLIGIBLE) {
+            for &(fact, amount) in self.facts[run.clone()].iter().filter(|(fact, amount)| amount * shown(*fact) != 0.0)
+            {
                 touched.extend((slopes[fact as usize] == 0.0).then_some(fact as usize));
-                slopes[fact as usize] += error as f32 * amount;
+                slopes[fact as usize] += pull.slope * amount * shown(fact);
             }
         }
         touched

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use anyhow::{Result, ensure};
 use image::RgbImage;
-use jobdrop_ppocr::Detector;
+use jobdrop_nets::ocr::Detector;
 use tokio_util::sync::CancellationToken;
 
 use super::Strip;

@@ -10,7 +10,7 @@ mod turn;
 use std::f32::consts::PI;
 
 use anyhow::{Context, Result, ensure};
-use jobdrop_ppocr::{Detector, Recognizer};
+use jobdrop_nets::ocr::{Detector, Recognizer};
 use tokio_util::sync::CancellationToken;
 
 use self::recognize::Words;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use image::RgbImage;
-use jobdrop_ppocr::{Features, Guess, Recognizer};
+use jobdrop_nets::ocr::{Features, Guess, Recognizer};
 
 use super::Strip;
 

@@ -1,7 +1,7 @@
 //! The turned rectangle that a line of text lies in, and the pixels under it.
 
 use image::RgbImage;
-use jobdrop_ppocr::Features;
+use jobdrop_nets::ocr::Features;
 
 use crate::source::image::Rect;
 use crate::source::ocr::Rulings;

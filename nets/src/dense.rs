@@ -1,12 +1,10 @@
-//! The product of pixels with a matrix of weights, where nearly all the time goes.
+//! The product of pixels, or of tokens, with a matrix of weights, where nearly all the time goes.
 
 use std::array;
 
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_vecmath::{Gelu, Sigmoid, Silu};
-
-use crate::features::Features;
 
 /// So many pixels fit in the second-level cache, together with what a layer makes of them.
 pub const BATCH: usize = 96;
@@ -78,10 +76,10 @@ impl Dense {
         self.write(input, &mut output);
         output
     }
+}
 
-    pub fn apply(&self, input: &Features) -> Features {
-        Features { channels: self.outputs, values: self.of(&input.values), ..*input }
-    }
+pub fn add(sums: &mut [f32], terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
 /// How many numbers a vector holds on this processor.

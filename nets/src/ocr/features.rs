@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::dense::{Dense, add};
+
 /// A picture of any number of channels: row after row, with each pixel's channels together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
@@ -94,6 +96,8 @@ impl Features {
     }
 }
 
-pub(crate) fn add(sums: &mut [f32], terms: &[f32]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+impl Dense {
+    pub(super) fn apply(&self, input: &Features) -> Features {
+        Features { channels: self.outputs, values: self.of(&input.values), ..*input }
+    }
 }

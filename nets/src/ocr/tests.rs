@@ -1,6 +1,6 @@
-use crate::convolution::{Convolution, Depthwise, Window};
+use super::convolution::{Convolution, Depthwise, Window};
+use super::{Detector, Features, Guess, Recognizer};
 use crate::dense::{Activation, Dense};
-use crate::{Detector, Features, Guess, Recognizer};
 
 /// Small whole numbers, so that sums are exact in any order.
 fn number(a: usize, b: usize) -> f32 {

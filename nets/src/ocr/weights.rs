@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use anyhow::{Context, Result, ensure};
 use rten_onnx::onnx::{DataType, ModelProto, NodeProto, TensorProto};
 
-use crate::convolution::{Convolution, Depthwise, Window};
+use super::convolution::{Convolution, Depthwise, Window};
 use crate::dense::{Activation, Dense};
 
 const ANOTHER_NETWORK: &str = "it holds another network than PP-OCRv6 small";

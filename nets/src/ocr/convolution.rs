@@ -5,8 +5,8 @@ use std::ops::Range;
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, SimdOp};
 
+use super::features::Features;
 use crate::dense::{BATCH, Dense};
-use crate::features::Features;
 
 /// A depthwise layer takes three vectors of channels at a time, which with AVX-512 are this many.
 const FEWEST_CHANNELS: usize = 48;

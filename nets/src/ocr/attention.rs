@@ -4,10 +4,9 @@ use anyhow::Result;
 use rten_simd::SimdOp;
 use rten_vecmath::Softmax;
 
+use super::weights::Weights;
 use crate::dense::Activation::{Linear, Silu};
-use crate::dense::Dense;
-use crate::features::add;
-use crate::weights::Weights;
+use crate::dense::{Dense, add};
 
 pub const CHANNELS: usize = 120;
 /// The channels of each of the eight heads.

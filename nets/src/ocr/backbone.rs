@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::convolution::{Convolution, Depthwise, Window};
+use super::convolution::{Convolution, Depthwise, Window};
+use super::features::Features;
+use super::weights::Weights;
 use crate::dense::Activation::{Gelu, Linear, Relu};
-use crate::dense::{BATCH, Dense};
-use crate::features::{Features, add};
-use crate::weights::Weights;
+use crate::dense::{BATCH, Dense, add};
 
 /// The stem's features are the largest of all, so it makes this many rows at a time.
 const STEM_ROWS: usize = 24;

@@ -4,12 +4,11 @@
 //! arithmetic and the second a product with weights that are packed once, and a few pixels can go through several
 //! layers while they are in the cache. A general runtime keeps ONNX's planes, and passes over memory once an operator.
 //!
-//! This is a crate of its own so that it is optimised in every profile. A call uses one thread.
+//! A call uses one thread.
 
 mod attention;
 mod backbone;
 mod convolution;
-mod dense;
 mod detector;
 mod features;
 mod recognizer;

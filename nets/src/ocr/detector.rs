@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::backbone::{Gate, Stage, Stem};
-use crate::convolution::{Convolution, Depthwise, Window};
+use super::backbone::{Gate, Stage, Stem};
+use super::convolution::{Convolution, Depthwise, Window};
+use super::features::Features;
+use super::weights::Weights;
 use crate::dense::Activation::{Linear, Relu, Sigmoid};
 use crate::dense::Dense;
-use crate::features::Features;
-use crate::weights::Weights;
 
 /// The channels of the pyramid's levels, and of what each gives to the head.
 const PYRAMID: usize = 96;

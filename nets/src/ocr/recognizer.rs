@@ -4,13 +4,13 @@ use anyhow::{Context, Result};
 use rten_simd::SimdOp;
 use rten_vecmath::{MaxNum, Softmax};
 
-use crate::attention::{CHANNELS, LayerNorm, Transformer};
-use crate::backbone::{Stage, Stem};
-use crate::convolution::{Depthwise, Window};
+use super::attention::{CHANNELS, LayerNorm, Transformer};
+use super::backbone::{Stage, Stem};
+use super::convolution::{Depthwise, Window};
+use super::features::Features;
+use super::weights::Weights;
 use crate::dense::Activation::{Linear, Silu};
-use crate::dense::Dense;
-use crate::features::{Features, add};
-use crate::weights::Weights;
+use crate::dense::{Dense, add};
 
 /// A step has a score for each of some 18,000 characters, so only this many are scored at a time.
 const STEPS_SCORED: usize = 36;
