@@ -93,7 +93,7 @@ fn is_only_cited(text: &Text<'_>, span: &Span) -> bool {
 /// `Accountant jobs | Jobs.example`.
 fn is_the_site(text: &Text<'_>, span: &Span) -> bool {
     let ends_a_headline = text.before(span).ends_with("| ") && text.after(span).is_empty();
-    text.class(span.start) == Class::Url && (ends_a_headline || text.lower(span).contains("job"))
+    (text.class(span.start) == Class::Url && ends_a_headline) || pattern!(r"jobs?\.[a-z]").is_match(text.lower(span))
 }
 
 /// 综合管理中心 or 市场部: everyday words, and then one for a part of an organisation.
