@@ -59,6 +59,14 @@ fn read(text: &Text<'_>, names: &Names, chance: f32, last_resort: Option<f32>, w
     if let Some(least_title) = last_resort.filter(|_| readings.is_empty()) {
         readings = jobs(least_title);
     }
+    // A name alone, above jobs that all have titles, may be only their letterhead.
+    if let [first, rest @ ..] = &mut readings[..]
+        && first.record.titles.is_empty()
+        && !rest.is_empty()
+        && rest.iter().all(|reading| !reading.record.titles.is_empty())
+    {
+        first.verdicts.push(Verdict::on_the_record(Question::NewJob, 0.5));
+    }
     for reading in &mut readings {
         reading.verdicts.insert(0, Verdict::on_the_record(Question::Opening, chance));
         text.cleaner.finish(&mut reading.record);

@@ -335,6 +335,13 @@ fn a_department_or_a_job_site_is_never_a_sure_employer() {
 }
 
 #[test]
+fn a_letterhead_never_publishes_as_a_job_of_its_own() {
+    let text = "NOVA MOTORS 星驰汽车\n向光而生\n结构工程师 上海 20-30K\n测试工程师 苏州 15-25K\n投递：https://jobs.example.com/a";
+    let jobs = extract(text, cleaner());
+    assert!(jobs.len() > 1 && jobs.iter().all(|job| !job.titles.is_empty() || !job.warnings.is_empty()));
+}
+
+#[test]
 fn a_withheld_name_is_no_company() {
     for name in ["保密", "不便透露", "某互联网大厂"] {
         check(&[(&format!("公司：{name}\n岗位：后端工程师\n地点：北京"), json!([{"company": null}]))]);
