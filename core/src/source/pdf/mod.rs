@@ -2,6 +2,7 @@
 //! usable text is drawn as a picture.
 
 mod annotations;
+mod characters;
 mod grid;
 mod lines;
 mod margins;
@@ -80,7 +81,7 @@ fn refusal(error: Error) -> Unreadable {
 
 /// `None` when the page's text cannot be trusted to be its content.
 fn typeset(pdf: &PdfDocument, page: usize, margins: &mut Margins) -> Option<Vec<Block>> {
-    let mut characters = pdf.extract_chars(page).ok()?;
+    let mut characters = characters::of(pdf, page)?;
     characters.iter_mut().for_each(|c| c.char = drawn(&c.font_name, c.char));
     let paths = pdf.extract_paths(page).unwrap_or_default();
     let visible = characters.iter().filter(|c| !c.char.is_whitespace()).count();
