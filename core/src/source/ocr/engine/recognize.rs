@@ -56,15 +56,20 @@ fn decode(guesses: &[Option<Guess>]) -> Vec<Letter> {
 
 /// The stretches with no ink, along the strip from 0 to 1. The network often leaves out a space between Chinese words.
 fn blanks(pixels: &Features) -> Vec<Range<f32>> {
-    let width = pixels.width;
+    let (width, colours) = (pixels.width, pixels.values.as_chunks::<3>().0);
     let mut ranges = vec![(f32::MAX, f32::MIN); width];
-    for row in pixels.values.as_chunks().0.chunks(width).skip(HEIGHT / 8).take(HEIGHT * 3 / 4) {
+    for row in colours.chunks(width).skip(HEIGHT / 8).take(HEIGHT * 3 / 4) {
         for (range, &[_, green, _]) in ranges.iter_mut().zip(row) {
             *range = (range.0.min(green), range.1.max(green));
         }
     }
     let faint = 0.25 * ranges.iter().map(|(low, high)| high - low).fold(0.0, f32::max);
-    let inked: Vec<bool> = ranges.iter().map(|(low, high)| high - low > faint).collect();
+    let is_inked = |(x, (low, high)): (usize, &(f32, f32))| {
+        // The stem of a capital is as even as paper, but unlike what is above and below it.
+        let is_a_stem = [0, HEIGHT - 1].iter().all(|y| (colours[y * width + x][1] - low).abs() > 2.0 * faint);
+        high - low > faint || is_a_stem
+    };
+    let inked: Vec<bool> = ranges.iter().enumerate().map(is_inked).collect();
     let (mut blanks, mut start) = (Vec::new(), 0);
     for run in inked.chunk_by(|a, b| a == b) {
         if !run[0] {
@@ -131,6 +136,16 @@ mod tests {
         let [one, zero] = ['1', '0'].map(|char| Some(Guess { char, chance: 0.8 }));
         let letters = decode(&[one, one, zero, None, zero, None]);
         assert_eq!(letters.iter().map(|letter| letter.char).collect::<String>(), "100");
+    }
+
+    #[test]
+    fn the_stem_of_a_capital_is_no_blank() {
+        // A stem from x = 8, and a stroke that is half as high from x = 24.
+        let is_ink =
+            |x: u32, y: u32| ((8..16).contains(&x) && (4..44).contains(&y)) || (x >= 24 && (4..24).contains(&y));
+        let image = RgbImage::from_fn(32, 48, |x, y| image::Rgb([if is_ink(x, y) { 0 } else { 255 }; 3]));
+        let pixels = Strip::upright(Rect::new(0.0, 0.0, 32.0, 48.0)).sample(&image, 32, HEIGHT);
+        assert_eq!(blanks(&pixels).len(), 2);
     }
 
     #[test]
