@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use serde_json::json;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::support::cli::Cli;
+use crate::support::cli::{Cli, Outcome};
 
 /// A PDF whose pages have these content streams. `/L` is Helvetica and `/C` a Chinese font that is not embedded.
 fn pdf(pages: &[String], trailer: &str) -> Vec<u8> {
@@ -97,6 +97,100 @@ fn docx(write_body: impl FnOnce(&mut dyn Write)) -> Vec<u8> {
 
 fn run(text: &str) -> String {
     format!("<w:r><w:t>{text}</w:t></w:r>")
+}
+
+/// A cell `<` is part of the one to its left.
+fn word_table(rows: &[&[&str]]) -> String {
+    let cell = |same: &[&str]| {
+        let lines: String = same[0].lines().map(|line| format!("<w:p>{}</w:p>", run(line))).collect();
+        format!(r#"<w:tc><w:tcPr><w:gridSpan w:val="{}"/></w:tcPr>{lines}</w:tc>"#, same.len())
+    };
+    let row = |row: &&[&str]| format!("<w:tr>{}</w:tr>", String::from_iter(row.chunk_by(|_, it| *it == "<").map(cell)));
+    format!("<w:tbl>{}</w:tbl>", String::from_iter(rows.iter().map(row)))
+}
+
+fn word_text(text: &str) -> String {
+    text.lines().map(|line| format!("<w:p>{}</w:p>", run(line))).collect()
+}
+
+async fn read_word(parts: &[String]) -> Outcome {
+    Cli::new().extract("jobs.docx", docx(|out| out.write_all(parts.concat().as_bytes()).unwrap())).await
+}
+
+#[tokio::test]
+async fn a_page_that_a_browser_printed_keeps_the_characters_that_are_also_radicals() {
+    let marked = format!("/Span <</ActualText <FEFF5DE5> >> BDC {} EMC\n", print(100, 766, "工"));
+    let page =
+        [print(50, 780, "公司：星河科技"), print(50, 766, "岗位：测试"), marked, print(110, 766, "程师")].concat();
+    let outcome = Cli::new().extract("job.pdf", pdf(&[page], "")).await;
+    assert_eq!(outcome.column("titles"), json!([["测试工程师"]]));
+}
+
+#[tokio::test]
+async fn a_notice_gives_its_tables_rows_what_they_lack_and_is_no_job_itself() {
+    let notice = [
+        word_text("青禾水务有限公司招聘公告\n因二期水厂投产，现面向社会公开招聘。\n工作地点：绍兴"),
+        word_table(&[&["岗位", "专业"], &["化验员（2人）", "化学"], &["电工×3", "不限"]]),
+        word_text("应聘条件：大专及以上学历。\n薪资：5000-7000元/月\n请于2027年3月5日前将简历发送至 hr@example.com"),
+    ];
+    let outcome = read_word(&notice).await;
+    assert_eq!(outcome.column("titles"), json!([["化验员"], ["电工"]]));
+    assert_eq!(outcome.column("headcount"), json!([2, 3]));
+    let fields = ["company", "locations", "education", "salary_max", "deadline"];
+    for record in outcome.records() {
+        let wanted = json!(["青禾水务有限公司", ["绍兴"], "associate", 7000, "2027-03-05"]);
+        assert_eq!(json!(fields.map(|field| &record[field])), wanted);
+    }
+}
+
+#[tokio::test]
+async fn what_a_notice_says_of_its_head_office_or_of_one_table_is_not_sure_of_every_row() {
+    let posts = |title: &str| word_table(&[&["岗位", "人数"], &[title, "2"]]);
+    let introduced =
+        [word_text("青禾水务有限公司招聘公告\n公司总部位于北京，员工500人，其中博士20人。"), posts("会计")];
+    let record = &read_word(&introduced).await.records()[0];
+    assert!(record["education"].is_null() && (record["locations"].is_null() || record["warnings"] != json!([])));
+
+    let sections =
+        [word_text("青禾水务有限公司招聘\n社招\n薪资：10-15K"), posts("会计"), word_text("实习"), posts("财务实习生")];
+    assert!(read_word(&sections).await.records()[1]["salary_min"].is_null());
+}
+
+#[tokio::test]
+async fn a_registration_form_gives_its_posts_and_none_of_its_other_rows() {
+    let form = word_table(&[
+        &["单位全称", "远山模具有限公司", "<", "<"],
+        &["单位性质", "民营", "联系电话", "0574-55550123"],
+        &["岗位", "人数", "学历", "月工资"],
+        &["钳工", "4", "不限", "6000-8000"],
+        &["质检员", "2", "大专", "5000"],
+        &["福利待遇", "包吃住", "<", "<"],
+    ]);
+    let outcome = read_word(&[form]).await;
+    assert_eq!(outcome.column("titles"), json!([["钳工"], ["质检员"]]));
+    assert_eq!(outcome.column("company"), json!(["远山模具有限公司", "远山模具有限公司"]));
+}
+
+#[tokio::test]
+async fn tables_that_only_lay_out_a_page_or_hold_signatures_give_no_rows() {
+    let columns = word_table(&[&[
+        "Job Title: Dental Nurse\nLocation: Leeds\nSalary: £26,000 per year",
+        "Job Title: Receptionist\nLocation: York\nSalary: £23,000 per year",
+    ]]);
+    let outcome = read_word(&[columns, word_table(&[&["Employee", "General Manager"]])]).await;
+    assert_eq!(outcome.column("titles"), json!([["Dental Nurse"], ["Receptionist"]]));
+    assert_eq!(outcome.column("salary_min"), json!([26000, 23000]));
+}
+
+#[tokio::test]
+async fn a_form_with_labels_in_two_languages_is_one_job() {
+    let form = word_table(&[
+        &["职位名称\nJob Title", "应付会计", "职级\nGrade", "G5"],
+        &["工作地点\nLocation", "大连", "学历\nEducation", "本科"],
+    ]);
+    let text = word_text("远山流体有限公司\n岗位职责：核对供应商发票，安排每周付款，按月编制账龄报告，配合年度审计。");
+    let outcome = read_word(&[text, form]).await;
+    assert_eq!((outcome.column("titles"), outcome.column("locations")), (json!([["应付会计"]]), json!([["大连"]])));
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use crate::job::text::are_akin;
 use crate::job::{Evidence, Field, Record};
 
-/// What an announcement says once for all its positions. Pay, degrees and places differ from row to row.
+/// What an announcement says once for all its positions.
 const SAID_ONCE: [Field; 14] = {
     use Field::*;
     [
@@ -24,17 +24,29 @@ const SAID_ONCE: [Field; 14] = {
     ]
 };
 
+/// It says these for a table that has none of them.
+const TERMS: [&[Field]; 3] = [&[Field::Locations], &[Field::Education], &Field::PAY];
+
 /// Gives each job what the text around them says. The introduction to a list of many employers speaks of the list.
 pub fn from_announcement(jobs: &mut [Record], announcement: &Record) {
     let mut companies = jobs.iter().filter_map(|job| job.company.as_ref());
     let first = companies.next();
     if companies.all(|company| Some(company) == first) && jobs.iter().all(|job| may_share_employer(job, announcement)) {
-        jobs.iter_mut().for_each(|job| fill_gaps(job, announcement, &SAID_ONCE));
+        let is_unsaid = |fields: &&[Field]| !jobs.iter().any(|job| fields.iter().any(|field| job.has(*field)));
+        let unsaid = TERMS.into_iter().filter(is_unsaid);
+        let fields: Vec<Field> = unsaid.flatten().copied().chain(SAID_ONCE).collect();
+        jobs.iter_mut().for_each(|job| fill_gaps(job, announcement, &fields));
     }
 }
 
-/// Contacts and codes in a text that names no employer may be those of whoever keeps the list.
-pub fn drop_unowned_contacts(announcement: &mut Record) {
+pub fn drop_terms(announcement: &mut Record) {
+    TERMS.concat().into_iter().for_each(|field| announcement.clear(field));
+}
+
+/// Over several tables, the terms may be those of one. And contacts and codes in a text that names no employer may be
+/// those of whoever keeps the list.
+pub fn keep_what_holds_for_all(announcement: &mut Record) {
+    drop_terms(announcement);
     if announcement.company.is_none() {
         Field::WAYS_TO_APPLY
             .into_iter()

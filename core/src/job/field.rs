@@ -196,7 +196,8 @@ fields! {
          内推岗位|开放岗位|热招岗位|在招岗位|职位|岗位名|职位名|工作名称|工作岗位|职缺|职缺名称|职业名称|职务名称|职务|工种|job title|\
          position title|position name|job name|business title|role title|posting title|title|role|roles|position|\
          positions|job role|job position|job|opening|designation|vacancy|profile|internship title|internship name|opportunity|\
-         职位标题|岗位标题|招聘方向|岗位方向|puesto|poste";
+         职位标题|岗位标题|招聘方向|岗位方向|拟聘岗位|name of post|name of the post|post name|vacant post|\
+         name of the cadre|puesto|poste";
     pub JobCode job_code: Option<String>, "Job code", "职位代码",
         "The position's code or requisition id, leading zeros kept.", r#""00412""#,
         "岗位代码|职位编号|岗位编号|职位编码|岗位编码|职位id|岗位id|job id|job number|requisition id|requisition|\
@@ -206,7 +207,7 @@ fields! {
         "工作地点|工作城市|城市|工作地|工作地区|所在城市|招聘城市|办公地点|实习地点|岗位地点|base|base地|base地点|\
          坐标|所在地|所在地区|地区|工作区域|工作地址|上班地点|公司地点|公司地址|办公地址|地址|区域|位置|location|\
          job location|work location|city|cities|job city|office|offices|office location|place|work city|area|region|\
-         address|standort|ubicación";
+         address|duty station|place of work|place of posting|驻地|standort|ubicación";
     pub Workplace workplace: Option<Workplace>, "Workplace", "办公方式",
         "Whether the work is on site, hybrid or remote, only if the source says so.", r#""remote""#,
         "工作方式|办公模式|工作模式|办公形式|是否远程|work mode|work model|workplace type|work arrangement|\
@@ -224,7 +225,7 @@ fields! {
          graduation year|grad year|class of|class year|batch";
     pub Education education: Option<Education>, "Education", "学历",
         "The lowest degree accepted.", r#""bachelor""#,
-        "学历要求|最低学历|学历层次|学历学位|学历学位要求|学历及学位|文化程度|教育程度|教育背景|degree|\
+        "学历要求|最低学历|学历层次|学历学位|学历学位要求|学历及学位|文化程度|学历及类别|教育程度|教育背景|degree|\
          education level|education requirement|required education|minimum education|edu|edu level";
     pub Majors majors: Vec<String>, "Majors", "专业",
         "The fields of study asked for, one each.", r#"["计算机", "自动化"]"#,
@@ -237,8 +238,9 @@ fields! {
     pub SalaryText salary_text: Option<String>, "Salary", "薪资",
         "The pay exactly as written, 面议 included. A lump sum such as 安家费 is not pay.", r#""15-25K·14薪""#,
         "薪资范围|薪资待遇|薪酬|薪酬待遇|薪酬范围|薪资水平|岗位薪资|职位薪资|薪水|工资|工资待遇|月薪|年薪|日薪|时薪|\
-         职位月薪|实习薪资|实习工资|报酬|待遇|salary range|job salary|pay|pay range|pay rate|compensation|stipend|\
-         wage|salary estimate|annual salary|monthly salary|hourly rate|hourly pay|remuneration|ctc|package|salario|\
+         职位月薪|实习薪资|实习工资|薪酬标准|薪酬区间|月工资|转正月薪|报酬|待遇|salary range|job salary|pay|pay range|pay rate|compensation|stipend|\
+         wage|salary estimate|annual salary|monthly salary|hourly rate|hourly pay|remuneration|emoluments|\
+         pay scale|scale of pay|monthly gross|ctc|package|salario|\
          gehalt";
     pub SalaryMin salary_min: Option<Amount>, "Salary from", "最低薪资",
         "The lowest pay per period, in whole units: 15K is 15000, 2.2w is 22000.", "15000",
@@ -260,7 +262,7 @@ fields! {
     pub Headcount headcount: Option<u32>, "Headcount", "招聘人数",
         "How many people are wanted. 若干 leaves it empty.", "3",
         "人数|招考人数|录用人数|招录人数|需求人数|计划人数|招聘计划|招考计划|招录计划|计划数|招聘计划数|\
-         计划招聘人数|拟招人数|拟聘人数|招聘数量|岗位数量|招聘名额|名额|数量|hc|openings|number of openings|\
+         计划招聘人数|拟招人数|拟聘人数|招聘数量|岗位数量|招聘名额|需求数量|名额|数量|缺编|no of posts|hc|openings|number of openings|\
          vacancies|number of positions|# of positions|x of positions|no of openings|\
          persons num|person num|people num|recruit num|recruit number|recruit count|need num";
     pub Description description: Option<String>, "Description", "岗位职责",
@@ -271,8 +273,9 @@ fields! {
     pub Requirements requirements: Option<String>, "Requirements", "任职要求",
         "What applicants need, in the source's words.", r#""熟悉 Rust 或 Go""#,
         "岗位要求|职位要求|任职资格|任职条件|招聘要求|招聘条件|应聘条件|应聘要求|资格条件|报考条件|岗位条件|\
-         工作要求|岗位需求|技能要求|其他要求|其他条件|其它要求|其它条件|要求|技能|job requirements|qualifications|\
-         minimum qualifications|required skills|key skills|skills|eligibility";
+         工作要求|岗位需求|技能要求|其他要求|其他条件|其它要求|其它条件|基本条件|资格要求|条件|要求|技能|job requirements|qualifications|\
+         minimum qualifications|qualification|minimum qualification|person specification|\
+         required skills|key skills|skills|eligibility";
     pub Benefits benefits: Option<String>, "Benefits", "福利",
         "What is offered beside pay.", r#""六险一金，周末双休""#,
         "福利待遇|职位福利|公司福利|岗位福利|员工福利|薪酬福利|薪资福利|福利标签|职位诱惑|position advantage|perks|welfare";

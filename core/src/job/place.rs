@@ -141,8 +141,14 @@ impl Dictionaries {
                     || name.split_once(' ').is_some_and(|(state, country)| {
                         is_code(state) && self.is_region(state) && self.is_region(country)
                     });
+                // Alone before a city, a name that we do not know is one of its quarters: Maadi, Cairo.
+                let is_its_quarter = |last: &str| {
+                    states.clone().count() == 2 && self.is_city(&name) && self.place(last).is_none() && !is_code(last)
+                };
                 match places.last_mut().filter(|_| open) {
-                    Some(last) if continues(last, &name, is_region) => *last = format!("{last}, {name}"),
+                    Some(last) if continues(last, &name, is_region) || is_its_quarter(last) => {
+                        *last = format!("{last}, {name}")
+                    }
                     _ => places.push(name),
                 }
                 open = region != Some(PlaceKind::Country);
@@ -179,7 +185,8 @@ impl Dictionaries {
         let text = without_brackets(text);
         let Some(word) = self.workplaces.find(&text).next() else { return undecorated(&text) };
         let rest = text[word.range.end..].trim_start().trim_start_matches("work ");
-        let rest = ["in ", "from ", "within "].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
+        let rest =
+            ["in ", "remote in ", "from ", "within "].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
         let name = undecorated(&format!("{} {rest}", &text[..word.range.start]));
         let is_a_sentence = pattern!(r"(?-u:\b(?:is|are|be|we|We|you|You|positions?|roles?|jobs?)\b)").is_match(&name);
         if is_a_sentence { String::new() } else { name }

@@ -109,6 +109,11 @@ fn places_come_one_each() {
         Melbourne  Sydney => Melbourne; Sydney
         New  York => New York
         Maadi, Cairo, Egypt => Maadi, Cairo, Egypt
+        Maadi, Cairo => Maadi, Cairo
+        Full-time, Cairo => Cairo
+        Hybrid remote in Leeds => Leeds
+        Diss, Norfolk => Diss, Norfolk
+        Zomba, Malawi => Zomba, Malawi
         Lyon, Rhône, France => Lyon, Rhône, France
         China, Shanghai => China, Shanghai
         UK, Berlin, Amsterdam => UK; Berlin; Amsterdam

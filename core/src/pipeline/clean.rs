@@ -65,10 +65,20 @@ mod tests {
     #[test]
     fn an_announcement_fills_gaps_and_overrides_nothing() {
         let records = json!([{"titles": ["后端"]}, {"titles": ["前端"], "deadline": "2026-09-09"}]);
-        let harvest = cleaned(records, json!({"company": "星河", "deadline": "2026-10-31", "education": "master"}));
+        let harvest = cleaned(records, json!({"company": "星河", "deadline": "2026-10-31", "headcount": 9}));
         let deadlines: Vec<_> = harvest.records.iter().map(|record| record.get(Field::Deadline)).collect();
         assert_eq!(deadlines, ["2026-10-31", "2026-09-09"]);
-        assert!(harvest.records.iter().all(|record| record.has(Field::Company) && !record.has(Field::Education)));
+        assert!(harvest.records.iter().all(|record| record.has(Field::Company) && !record.has(Field::Headcount)));
+    }
+
+    #[test]
+    fn an_announcements_place_holds_only_for_a_table_that_gives_none() {
+        let places = |records: Value| {
+            let harvest = cleaned(records, json!({"company": "星河", "locations": ["宁波"]}));
+            Vec::from_iter(harvest.records.iter().map(|record| record.locations.concat()))
+        };
+        assert_eq!(places(json!([{"titles": ["后端"]}, {"titles": ["前端"]}])), ["宁波", "宁波"]);
+        assert_eq!(places(json!([{"titles": ["后端"], "locations": ["成都"]}, {"titles": ["前端"]}])), ["成都", ""]);
     }
 
     #[test]

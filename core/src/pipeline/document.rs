@@ -78,7 +78,7 @@ impl Pipeline {
             (backdrop.announcement, apart) = read.await?;
             // Each batch is cleaned alone, and cannot tell that the others are about other employers.
             if let Some(announcement) = backdrop.announcement.as_mut().filter(|_| tables.rows.len() > 1) {
-                inherit::drop_unowned_contacts(announcement);
+                inherit::keep_what_holds_for_all(announcement);
             }
         }
         plan.chunks.extend(tables.rows.into_iter().map(|rows| Chunk::new(rows, &backdrop)));
@@ -259,7 +259,7 @@ pub(super) fn stands_alone(record: &Record) -> bool {
 fn beside_tables(prose: &str, tables: &str, cleaner: Cleaner<'_>) -> (Option<Record>, Vec<Record>) {
     // 专业技术人员 is what an announcement calls all the positions in its table.
     let is_in_a_table =
-        |title: &String| tables.contains(title.as_str()) || pattern!("(?:技术|工作|科研)人员$").is_match(title);
+        |title: &String| tables.contains(title.as_str()) || pattern!("(?:技术|工作|科研)人员$|类岗位$").is_match(title);
     // A list's own heading names a trade and a city too.
     let is_a_heading = |record: &Record| {
         let lines = || prose.lines().filter(|line| !line.trim().is_empty());
@@ -272,13 +272,12 @@ fn beside_tables(prose: &str, tables: &str, cleaner: Cleaner<'_>) -> (Option<Rec
     };
     let is_new =
         |record: &Record| stands_alone(record) && !is_a_heading(record) && !record.titles.iter().any(is_in_a_table);
-    let (apart, general): (Vec<_>, Vec<_>) = prose::extract(prose, cleaner).into_iter().partition(is_new);
-    let announcement = match (<[Record; 1]>::try_from(general), apart.is_empty()) {
-        (Ok([only]), _) => Some(only),
-        (Err(none), true) if none.is_empty() => Some(crate::extract::prose::context(prose, cleaner)),
-        (Err(general), _) => sole_employer(general.iter().chain(&apart)),
-    };
-    (announcement, apart)
+    let prose::Around { jobs, announcement } = prose::around_tables(prose, cleaner);
+    let (apart, general): (Vec<_>, Vec<_>) = jobs.into_iter().partition(is_new);
+    let described = general.iter().filter(|job| job.titles.iter().any(|title| tables.contains(title.as_str())));
+    let is_one_announcement =
+        apart.is_empty() && described.count() <= 1 && general.iter().all(|job| job.company == general[0].company);
+    (if is_one_announcement { Some(announcement) } else { sole_employer(general.iter().chain(&apart)) }, apart)
 }
 
 /// A record of nothing but the company, and any doubt about it, if all the jobs have the same.

@@ -1,6 +1,7 @@
 //! Small tables of labels and values, which describe the same job as the text around them.
 
-use crate::document::{Block, Cell, Document, Table};
+use crate::document::{Block, Cell, Document, Row};
+use crate::job::text::{pattern, without_brackets};
 use crate::job::{Dictionaries, Field};
 
 const MOST_ROWS: usize = 24;
@@ -16,20 +17,28 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn of(table: &Table) -> Option<Self> {
-        let field = |cell: &Cell| Dictionaries::built_in().field_named(&cell.text);
-        let is_a_label =
-            |cell: &Cell| (1..=LONGEST_LABEL).contains(&cell.text.len()) && !cell.text.contains(char::is_numeric);
+    pub fn of(rows: &[Row]) -> Option<Self> {
+        let is_a_label = |cell: &Cell| {
+            let words = without_brackets(&cell.text);
+            (1..=LONGEST_LABEL).contains(&words.len()) && !words.contains(char::is_numeric)
+        };
         let mut form = Self { lines: String::new(), fields: Vec::new(), is_plainly_one: true };
-        for row in Some(&table.rows).filter(|rows| rows.len() <= MOST_ROWS)? {
+        for row in Some(rows).filter(|rows| rows.len() <= MOST_ROWS)? {
             let own: Vec<_> = row.cells.iter().filter(|cell| !cell.merged).collect();
+            if let Some(labels) =
+                own.iter().map(|cell| own_label(cell).filter(|_| cell.links.is_empty())).collect::<Option<Vec<_>>>()
+            {
+                form.fields.extend(labels.into_iter().filter_map(|label| Dictionaries::built_in().field_named(label)));
+                own.iter().for_each(|cell| form.lines.extend([&cell.text, "\n"]));
+                continue;
+            }
             for pair in own.chunks(2).filter(|pair| !pair.iter().all(|cell| cell.is_blank())) {
                 match pair {
                     // A header beside a header is the top of an ordinary table.
                     [label, value] if field(label).is_some() && field(value).is_some() => return None,
                     [label, value] if is_a_label(label) => {
-                        let name = label.text.trim_end_matches([':', '：']);
-                        form.is_plainly_one &= own.len() == 2 || name.len() < label.text.len();
+                        let name = name_of(label);
+                        form.is_plainly_one &= own.len() == 2 || label.text.ends_with([':', '：']);
                         form.fields.extend(field(label));
                         form.lines += &match value.links.first() {
                             Some(link) => format!("{name}: [{}]({link})\n", value.text),
@@ -54,9 +63,25 @@ impl Form {
     }
 }
 
+/// Without its colon or its translation.
+fn name_of(label: &Cell) -> &str {
+    let translated = pattern!("^([一-鿿]{2,})\\s*[A-Z][A-Za-z. ]{3,}$").captures(&label.text);
+    translated.map_or(label.text.trim_end_matches([':', '：']), |parts| parts.extract::<1>().1[0])
+}
+
+pub fn field(label: &Cell) -> Option<Field> {
+    Dictionaries::built_in().field_named(name_of(label))
+}
+
+/// Of a cell that holds its value too: `Grade: 7`.
+fn own_label(cell: &Cell) -> Option<&str> {
+    let (label, value) = cell.text.split_once([':', '：'])?;
+    (label.len() <= LONGEST_LABEL && !value.trim().is_empty() && !label.contains(char::is_numeric)).then_some(label)
+}
+
 /// Makes a document's forms part of its text, unless they name their own jobs and are most of it.
 pub fn join_to_text(mut document: Document) -> Document {
-    let form = |block: &Block| if let Block::Table(table) = block { Form::of(table) } else { None };
+    let form = |block: &Block| if let Block::Table(table) = block { Form::of(&table.rows) } else { None };
     let forms: Vec<_> = document.blocks.iter().map(|block| form(block).filter(Form::has_known_labels)).collect();
     let text: usize = document.blocks.iter().map(|it| if let Block::Text(text) = it { text.len() } else { 0 }).sum();
     let is_mostly_text = text > forms.iter().flatten().map(|form| form.lines.len()).sum();

@@ -5,6 +5,7 @@ mod delimited;
 mod encoding;
 mod feed;
 mod form;
+mod frames;
 mod heading;
 mod html;
 pub mod image;
@@ -38,8 +39,8 @@ pub fn read(bytes: &Bytes, origin: &Origin) -> Result<Document, Unreadable> {
     limits::check_file_size(bytes.len())?;
     let document = match sniff::format(bytes, origin)? {
         Some(Format::Image) => Document::new(Format::Image, vec![Block::Picture(Picture(bytes.clone()))]),
-        Some(Format::Pdf) => form::join_to_text(sandbox::read(Reader::Pdf, bytes)?),
-        Some(format @ (Format::Docx | Format::Doc)) => form::join_to_text(sandbox::read(Reader::Word(format), bytes)?),
+        Some(Format::Pdf) => without_frames(sandbox::read(Reader::Pdf, bytes)?),
+        Some(format @ (Format::Docx | Format::Doc)) => without_frames(sandbox::read(Reader::Word(format), bytes)?),
         Some(format @ (Format::Zip | Format::Eml)) => {
             sandbox::read(Reader::Bundle(format, Box::new(origin.clone())), bytes)?
         }
@@ -129,4 +130,8 @@ fn read_decoded(text: &str, origin: &Origin) -> Result<Document, Unreadable> {
 
 fn read_html(page: &str, origin: &Origin) -> Result<Document, Unreadable> {
     sandbox::read(Reader::Html(Box::new(origin.clone())), page.as_bytes())
+}
+
+fn without_frames(document: Document) -> Document {
+    form::join_to_text(frames::remove(document))
 }

@@ -1,13 +1,15 @@
 //! A close call becomes a warning.
 
+use super::lexicon::ends_in_a_role;
 use super::score::{Ballot, about, few, yes};
 use super::weights::{Question, Weights};
-use crate::job::text::{after, has_han};
+use crate::job::text::{after, has_han, pattern};
 use crate::job::{Dictionaries, Evidence, Field, Record};
 use crate::lang::Lang;
 
 const GUESS: f32 = 0.55;
 const CLOSE: f32 = 0.7;
+const SURE_ALONE: f32 = 0.8;
 const PLAIN: f32 = 0.96;
 
 /// A job, and the decisions behind its values.
@@ -62,6 +64,8 @@ pub fn ballot(Reading { record, verdicts, jobs, tokens }: &Reading) -> Ballot<'s
             facts.both("has", verdict.question.name(), yes(verdict.is_stated));
             facts.weighted(["rivals", verdict.question.name(), ""], verdict.alternatives.len() as f32 / 3.0);
         }
+        facts.weighted(["doubt", "greatest", ""], guarded(verdicts).map(Verdict::doubt).fold(0.0, f32::max));
+        facts.flag("titles-end-in-roles", record.titles.iter().all(|title| ends_in_a_role(title)));
         facts.is("jobs", few(*jobs));
         facts.is("length", about(tokens / 50));
         facts.is("titles", few(record.titles.len()));
@@ -104,15 +108,29 @@ pub fn trust(reading: &Reading, weights: &Weights) -> f32 {
 /// The record. Unless it is trusted, it has a warning on its closest call and on any other that is close.
 pub fn with_warnings(mut reading: Reading, weights: &Weights) -> Record {
     if trust(&reading, weights) < weights.trusted_from {
-        warn(&mut reading.record, &reading.verdicts);
+        let closest = guarded(&reading.verdicts).map(|verdict| verdict.chance).fold(1.0, f32::min);
+        warn(&mut reading.record, &reading.verdicts, closest.max(CLOSE));
     }
     reading.record
 }
 
-fn warn(record: &mut Record, verdicts: &[Verdict]) {
-    let closest = guarded(verdicts).map(|verdict| verdict.chance).fold(1.0, f32::min);
-    for Verdict { question, about, alternatives, .. } in guarded(verdicts).filter(|it| it.chance <= closest.max(CLOSE))
+/// An announcement, whose values are handed out one by one, each with its own warning. It also tells of a head office,
+/// of the staff's degrees and of what one post pays, so these hold for all only if it says so in so many words.
+pub fn as_announcement(Reading { mut record, mut verdicts, .. }: Reading) -> Record {
+    for verdict in verdicts.iter_mut().filter(|it| matches!(it.question, Question::Place | Question::Pay)) {
+        verdict.chance = if verdict.is_stated { verdict.chance } else { verdict.chance.min(CLOSE) };
+    }
+    let requires = pattern!("学历(?:要求)?[:：]|以上|(?i-u:education:|or (?:above|higher)|at least|minimum|must)");
+    if !matches!(record.evidence.get(&Field::Education), Some(Evidence::Quote { text, .. }) if requires.is_match(text))
     {
+        record.clear(Field::Education);
+    }
+    warn(&mut record, &verdicts, SURE_ALONE);
+    record
+}
+
+fn warn(record: &mut Record, verdicts: &[Verdict], up_to: f32) {
+    for Verdict { question, about, alternatives, .. } in guarded(verdicts).filter(|it| it.chance <= up_to) {
         match about {
             Some((field, value)) => {
                 let (en, zh, value) = (field.label(Lang::En), field.label(Lang::Zh), after(value, 0, 80));

@@ -16,6 +16,7 @@ use crate::extract::inherit;
 use crate::job::Field;
 
 const SURELY_AN_OPENING: f32 = 0.8;
+const EVIDENT_TITLE: f32 = 0.6;
 
 /// The jobs that a text offers.
 pub fn offered(text: &Text<'_>, weights: &Weights) -> Vec<Reading> {
@@ -25,7 +26,7 @@ pub fn offered(text: &Text<'_>, weights: &Weights) -> Vec<Reading> {
 /// The jobs of a text that a person says is a posting, however little it reads like one.
 pub fn vouched_for(text: &Text<'_>, weights: &Weights) -> Vec<Reading> {
     let names = Names::find(text, weights);
-    read(text, &names, screen::chance(text, &names, weights), Some(WORTH_A_LOOK), weights)
+    read(text, &names, screen::chance(text, &names, weights), &[POSSIBLE_TITLE, WORTH_A_LOOK], weights)
 }
 
 /// Like [`offered`], or with less work none if the text can hold no more than one.
@@ -38,16 +39,19 @@ pub fn may_be_several(text: &Text<'_>, names: &Names) -> bool {
     segment::anchors(text, names, CONCEIVABLE_TITLE).len() > 1
 }
 
-fn among(text: &Text<'_>, names: &Names, weights: &Weights) -> Vec<Reading> {
+/// Like [`offered`], given the text's names.
+pub fn among(text: &Text<'_>, names: &Names, weights: &Weights) -> Vec<Reading> {
     let chance = screen::chance(text, names, weights);
     if chance < screen::POSTING_FROM {
         return Vec::new();
     }
-    read(text, names, chance, (chance >= SURELY_AN_OPENING).then_some(CONCEIVABLE_TITLE), weights)
+    let least_titles: &[f32] =
+        if chance >= SURELY_AN_OPENING { &[POSSIBLE_TITLE, CONCEIVABLE_TITLE] } else { &[POSSIBLE_TITLE] };
+    read(text, names, chance, least_titles, weights)
 }
 
-/// Rather than give no job, it takes a title that is only as likely as `last_resort`.
-fn read(text: &Text<'_>, names: &Names, chance: f32, last_resort: Option<f32>, weights: &Weights) -> Vec<Reading> {
+/// Rather than give no job, it settles for the next of `least_titles`.
+fn read(text: &Text<'_>, names: &Names, chance: f32, least_titles: &[f32], weights: &Weights) -> Vec<Reading> {
     let jobs = |least_title: f32| {
         let mut readings = in_blocks(text, names, least_title, weights);
         readings.retain(|reading| reading.record.is_a_job());
@@ -55,10 +59,7 @@ fn read(text: &Text<'_>, names: &Names, chance: f32, last_resort: Option<f32>, w
         polish::join_repeats(&mut readings);
         readings
     };
-    let mut readings = jobs(POSSIBLE_TITLE);
-    if let Some(least_title) = last_resort.filter(|_| readings.is_empty()) {
-        readings = jobs(least_title);
-    }
+    let mut readings = least_titles.iter().copied().map(jobs).find(|jobs| !jobs.is_empty()).unwrap_or_default();
     // A name alone, above jobs that all have titles, may be only their letterhead.
     if let [first, rest @ ..] = &mut readings[..]
         && first.record.titles.is_empty()
@@ -83,7 +84,24 @@ fn in_blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weights
     if text.tokens.is_empty() {
         return Vec::new();
     }
-    let blocks = segment::blocks(text, names, least_title, weights);
+    resolved(text, names, &segment::blocks(text, names, least_title, weights), weights)
+}
+
+/// What a text says as the announcement of jobs that are listed elsewhere.
+pub fn announced(text: &Text<'_>, names: &Names, weights: &Weights) -> Option<Reading> {
+    let whole = Block { span: 0..text.tokens.len(), anchors: Vec::new(), sureness: 1.0 };
+    let mut reading = (!whole.span.is_empty()).then(|| resolved(text, names, &[whole], weights))?.pop()?;
+    text.cleaner.finish(&mut reading.record);
+    Some(reading)
+}
+
+/// The jobs whose titles are likelier than not. With its real titles in a table, a text's best may be anything.
+pub fn evident(text: &Text<'_>, names: &Names, weights: &Weights) -> Vec<Reading> {
+    let chance = screen::chance(text, names, weights);
+    if chance < screen::POSTING_FROM { Vec::new() } else { read(text, names, chance, &[EVIDENT_TITLE], weights) }
+}
+
+fn resolved(text: &Text<'_>, names: &Names, blocks: &[Block], weights: &Weights) -> Vec<Reading> {
     let mut readings =
         vec![Reading { jobs: blocks.len(), tokens: text.tokens.len(), ..Reading::default() }; blocks.len()];
     for (block, reading) in blocks.iter().zip(&mut readings) {
@@ -91,16 +109,16 @@ fn in_blocks(text: &Text<'_>, names: &Names, least_title: f32, weights: &Weights
         resolve::name_the_job(text, names, block, reading);
     }
     for finder in &FINDERS {
-        resolve::resolve(text, names, finder, &blocks, weights, &mut readings);
+        resolve::resolve(text, names, finder, blocks, weights, &mut readings);
     }
-    add_what_is_stated(text, &blocks, &mut readings);
+    add_what_is_stated(text, blocks, &mut readings);
     for (block, Reading { record, .. }) in blocks.iter().zip(&mut readings) {
         if record.has(Field::SalaryText) && !record.has(Field::SalaryCurrency) {
             let lines = &text.lines[text.line_at(block.span.start)..=text.line_at(block.span.end - 1)];
             text.cleaner.note_currency_clues(record, &String::from_iter(lines.iter().flat_map(|it| [&*it.text, "\n"])));
         }
     }
-    closed::mark(text, &blocks, &mut readings);
+    closed::mark(text, blocks, &mut readings);
     readings
 }
 

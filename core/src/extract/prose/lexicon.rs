@@ -80,6 +80,16 @@ pub fn is_a_known_employer(name: &str) -> bool {
     class_of(&name.to_ascii_lowercase()) == Some(Class::Employer)
 }
 
+/// `Senior Engineers`, 资深工程师, `Bar Staff`.
+pub fn ends_in_a_role(words: &str) -> bool {
+    let last = words.rsplit([' ', '/']).next().unwrap_or_default().to_lowercase();
+    let is_a_role = |word: &str| class_of(word) == Some(Class::Role);
+    match last.is_ascii() {
+        true => is_a_role(&last) || last == "staff" || last.strip_suffix('s').is_some_and(is_a_role),
+        false => last.char_indices().any(|(at, _)| is_a_role(&last[at..])),
+    }
+}
+
 /// `zh5.9`, where `zh5` is the family. It lets what was learned of one word hold for its like.
 pub fn group_of(word: &str) -> Option<&'static str> {
     GROUPS.of_word.get(word).map(|number| GROUPS.names[usize::from(*number)])

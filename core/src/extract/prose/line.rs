@@ -123,12 +123,16 @@ fn bounded(mut line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Splits a line where a paste lost its line breaks: before each label, and before 一、二、三.
+/// Splits a line where a paste lost its line breaks: before each label, and before 一、二、三 or ①②③.
 fn pieces(line: &str) -> Vec<&str> {
-    let mut cuts = vec![0];
-    for hit in pattern!(r"【([^【】]{1,14})】|[:：]|[。；！)）件] ?([一二三四五六七八九十]、)|[。；：程宜项]([（(][一二三四五六七八九十][)）])").captures_iter(line) {
+    // `QualificationsStrong writing`.
+    let glued =
+        pattern!("^([A-Z][a-z]+(?: [A-Za-z][a-z]+){0,2})[A-Z][a-z]*[ ’']").captures(line).and_then(|it| it.get(1));
+    let heading = glued.filter(|words| Label::built_in(words.as_str()).is_some_and(Label::opens_prose));
+    let mut cuts = Vec::from_iter([0].into_iter().chain(heading.map(|words| words.end())));
+    for hit in pattern!(r"【([^【】]{1,14})】|[:：]|[。；！)）件] ?([一二三四五六七八九十]、)|[。；：程宜项]([（(][一二三四五六七八九十][)）])|([①-⑳])").captures_iter(line) {
         let Some(whole) = hit.get(0) else { continue };
-        let cut = match (hit.get(1), hit.get(2).or(hit.get(3))) {
+        let cut = match (hit.get(1), hit.get(2).or(hit.get(3)).or(hit.get(4))) {
             (Some(words), _) => Label::of(words.as_str()).filter(|_| !is_tag(words.as_str())).map(|_| whole.start()),
             (_, Some(numeral)) => Some(numeral.start()),
             _ => label_before(line, whole.start()),
@@ -162,7 +166,11 @@ fn label_before(line: &str, colon: usize) -> Option<usize> {
         .find_map(|at| Some((at, Label::built_in(&line[at..end])?)))?;
     let (lead, words) = (line[..at].trim_end_matches('*'), &line[at..end]);
     let stands_apart = if words.is_ascii() {
-        lead.ends_with("  ") || lead.trim_end().ends_with(|c: char| !c.is_ascii() || "|.;,".contains(c))
+        let goes_on_a_form =
+            lead.contains(": ") && words.starts_with(char::is_uppercase) && matches!(label, Label::Field(_));
+        goes_on_a_form
+            || lead.ends_with("  ")
+            || lead.trim_end().ends_with(|c: char| !c.is_ascii() || "|.;,".contains(c))
     } else {
         let is_distinct = words.chars().count() >= 4 && !lead.ends_with(['的', '和', '及', '与', '或']);
         !lead.ends_with(|c| is_han(c) || "、/&".contains(c))
@@ -320,6 +328,8 @@ fn assign_sections(lines: &mut [Line]) {
                 let goes_on =
                     is_list || matches!(label, Label::Apply | Label::Field(Field::SalaryText | Field::Events));
                 let ends = match line.heading.or((line.marker == Marker::Numeral && !is_list).then_some(BOLD)) {
+                    // Other jobs' titles are set as large as the words above them.
+                    Some(own) if label == Label::Related => own < level.unwrap_or(3),
                     Some(own) => level.map_or(own < BOLD || filled, |level| own <= level),
                     None if label == Label::About
                         && filled

@@ -40,7 +40,7 @@ mod weights;
 pub use self::caution::add_cautions;
 pub use self::closed::says_closed;
 use self::doubt::Reading;
-pub use self::lexicon::is_a_known_employer;
+pub use self::lexicon::{ends_in_a_role, is_a_known_employer};
 use self::names::Names;
 pub use self::remark::context;
 pub use self::screen::Likeness;
@@ -73,6 +73,27 @@ fn records(readings: Vec<Reading>, text: &str) -> Vec<Record> {
     let mut records: Vec<Record> = readings.into_iter().map(|reading| doubt::with_warnings(reading, weights)).collect();
     add_cautions(&mut records, text);
     records
+}
+
+/// What the prose around a table of jobs gives.
+pub struct Around {
+    pub jobs: Vec<Record>,
+    /// All of it, read as one announcement.
+    pub announcement: Record,
+}
+
+pub fn around_tables(prose: &str, cleaner: Cleaner<'_>) -> Around {
+    let (text, weights) = (Text::new(prose, cleaner), Weights::built_in());
+    let names = Names::find(&text, weights);
+    let announcement = match screen::likeness(&text, &names, weights) {
+        Likeness::Talk => {
+            let mut remark = context(prose, cleaner);
+            inherit::drop_terms(&mut remark);
+            remark
+        }
+        _ => jobs::announced(&text, &names, weights).map(doubt::as_announcement).unwrap_or_default(),
+    };
+    Around { jobs: records(jobs::evident(&text, &names, weights), prose), announcement }
 }
 
 /// What each part of a text says, however little that is, and whether or not it offers a job.

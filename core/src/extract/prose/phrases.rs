@@ -35,7 +35,7 @@ fn add_from(text: &Text<'_>, start: usize, limit: usize, spans: &mut Vec<Span>) 
         let word = text.word(at);
         // Booking.com may be a name.
         let is_address = text.class(at) == Class::Url && (text.lower(&(at..at + 1)).contains('/') || at > start);
-        let follows_initial = at > start && text.case(at - 1) != "aa" && text.lower(&(at - 1..at)).len() <= 4;
+        let follows_initial = at > start && text.case(at - 1) != "aa" && text.lower(&(at - 1..at)).len() <= 5;
         match word {
             _ if is_value(at) || is_address => break,
             _ if at > start && (text.has_wide_gap_before(at) || (has_a_link && text.opens_a_link(at))) => break,
@@ -43,6 +43,7 @@ fn add_from(text: &Text<'_>, start: usize, limit: usize, spans: &mut Vec<Span>) 
             ")" | "）" if depth == 0 => break,
             ")" | "）" => depth -= 1,
             "。" | "！" | "!" | "？" | "?" | "|" | "【" | "】" | "「" | "」" | "[" | "]" | "#" => break,
+            "·" if text.language == "en" && text.has_space_before(at) => break,
             "is" | "are" | "was" | "has" | "have" | "隶属" | "隶属于" => break,
             // 电气、仪表工程师 is one title.
             "、" if at - start <= 2 && text.has(start..at, Class::Trade) && !text.has(start..at, Class::Role) => {}
@@ -66,7 +67,10 @@ fn add_from(text: &Text<'_>, start: usize, limit: usize, spans: &mut Vec<Span>) 
             break;
         }
         let can_end = match text.class(at) {
-            Class::Mark => matches!(word, ")" | "）") || (word == "." && text.class(at - 1) == Class::Organisation),
+            Class::Mark => match word {
+                "." => text.class(at - 1) == Class::Organisation || text.word(at - 1).contains('.'),
+                _ => matches!(word, ")" | "）"),
+            },
             // Berlin-based.
             Class::Place | Class::Employer => true,
             _ if at + 2 < limit && text.word(at + 1) == "-" && continues_a_word(text, at + 2) => false,

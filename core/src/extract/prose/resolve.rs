@@ -231,8 +231,11 @@ pub fn name_the_job(text: &Text<'_>, names: &Names, block: &Block, reading: &mut
             kept.push(name);
         }
     }
-    if let [one, other] = kept[..] {
-        kept.retain(|name| !translates(text, name, one) && !translates(text, name, other));
+    // In a longer list one English title among Chinese ones is a job of its own.
+    let is_a_translation = |name: &Name| kept.iter().any(|original| translates(text, name, original));
+    let originals: Vec<&Name> = kept.iter().copied().filter(|name| !is_a_translation(name)).collect();
+    if originals.len() * 2 == kept.len() {
+        kept = originals;
     }
     let sureness = |name: &Name| {
         let forms = block.titles().take(MOST_TITLES).filter(|other| are_alike(name, other));

@@ -15,8 +15,8 @@ use super::weights::{Question, Weights};
 /// A posting shows what it is well within this many tokens.
 const READ: usize = 600;
 const UNSURE_FROM: f32 = 0.2;
-/// Cross-validated, this passes over one real posting in sixty.
-pub const POSTING_FROM: f32 = 0.55;
+/// Cross-validated, this passes over one real posting in seventy.
+pub const POSTING_FROM: f32 = 0.6;
 const SHORT: usize = 30;
 const OPENING_WORDS: usize = 14;
 /// A sign's amount. It is large, so that fitting holds back a rare sign less than it does the many lesser facts.

@@ -342,8 +342,32 @@ fn a_letterhead_never_publishes_as_a_job_of_its_own() {
 }
 
 #[test]
+fn a_form_or_a_numbered_list_that_lost_its_line_breaks_is_read_as_lines() {
+    check(&[
+        (
+            "Job Title: Stores Officer Organisation: Lakeshore Mills Duty Station: Jinja, Uganda",
+            json!([{"titles": ["Stores Officer"], "company": "Lakeshore Mills", "locations": ["Jinja, Uganda"]}]),
+        ),
+        (
+            "Copywriter\nCompany DescriptionHeron Press Ltd publishes field guides.\nQualificationsStrong writing skills",
+            json!([{"titles": ["Copywriter"], "company": "Heron Press Ltd", "requirements": "Strong writing skills"}]),
+        ),
+        (
+            "今日岗位 ①星河科技 后端工程师 北京 https://a.example.com/1 ②远山能源 电气工程师 成都 https://b.example.com/2",
+            json!([{"company": "星河科技", "locations": ["北京"]}, {"company": "远山能源", "locations": ["成都"]}]),
+        ),
+    ]);
+}
+
+#[test]
+fn titles_that_are_each_translated_count_once() {
+    let text = "青禾家居招聘\n结构工程师\nStructural Engineer\n品牌经理\nBrand Manager\n简历发至 hr@example.com";
+    check(&[(text, json!([{"titles": ["结构工程师", "品牌经理"]}]))]);
+}
+
+#[test]
 fn a_withheld_name_is_no_company() {
-    for name in ["保密", "不便透露", "某互联网大厂"] {
+    for name in ["保密", "不便透露", "某互联网大厂", "某光伏设备公司", "Private Advertiser"] {
         check(&[(&format!("公司：{name}\n岗位：后端工程师\n地点：北京"), json!([{"company": null}]))]);
     }
 }

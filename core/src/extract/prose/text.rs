@@ -246,6 +246,11 @@ impl<'a> Text<'a> {
         let lead = above.map_or(self.spans[at].start, |above| self.spans[above].start)..span.start;
         self.describe_nearby(lead.rev().take(10), ["near-before", "far-before"], facts);
         self.describe_nearby((span.end..self.spans[at].end).take(7), ["near-after", "far-after"], facts);
+        // On a timeline the caption may stand under its date.
+        let is_alone = *span == self.spans[at];
+        if let Some(below) = self.spans.get(at + 1).filter(|_| is_alone && !self.lines[at + 1].after_gap) {
+            self.describe_nearby(below.clone().take(4), ["near-below", "far-after"], facts);
+        }
     }
 
     /// Words count as near until a clause ends.

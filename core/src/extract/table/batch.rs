@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::look::{Look, is_link_label, look};
+use super::look::{Look, Profile, is_link_label, look};
 use super::sheet::{Line, letter, with_links};
 use super::topic::is_careers_link;
 use super::{Column, implied};
@@ -45,7 +45,7 @@ impl Batch {
         let mut order: Vec<usize> = (0..self.columns.len()).collect();
         order.sort_by_key(|&column| (self.columns[column].field.is_none(), self.columns[column].field));
         let (mut harvest, mut seen) = (Harvest::default(), Seen::new());
-        let mut section = &Record::default();
+        let (mut section, may_not_be_employers) = (&Record::default(), self.may_not_be_employers(cleaner));
         for entry in &self.entries {
             match entry {
                 Entry::Section(shared) => section = shared,
@@ -55,7 +55,14 @@ impl Batch {
                         RowReader { batch: &self, line, cleaner, record: Record::default(), is_struck_off: false };
                     reader.read_closing();
                     order.iter().for_each(|&column| reader.read_cell(column, &mut seen));
-                    let record = reader.finish(section, *company_guessed);
+                    let mut record = reader.finish(section, *company_guessed);
+                    if may_not_be_employers && record.has(Field::Company) {
+                        let doubt = phrase!(
+                            "No column is headed as the company's, so this one is a guess.",
+                            "表格里没有标明公司的一列，这是猜测的，请核对。"
+                        );
+                        record.warn(Field::Company, doubt);
+                    }
                     if record.is_a_job() {
                         harvest.records.push(record);
                     } else {
@@ -70,6 +77,25 @@ impl Batch {
         }
         harvest
     }
+
+    /// Neither the header of the company's column nor its cells say that it is that.
+    fn may_not_be_employers(&self, cleaner: Cleaner<'_>) -> bool {
+        self.columns.iter().position(|it| it.field == Some(Field::Company) && !it.sure).is_some_and(|column| {
+            let cells = self.entries.iter().filter_map(|entry| match entry {
+                Entry::Row { line, .. } => line.cell(column),
+                _ => None,
+            });
+            Profile::of(cells, cleaner).likeliest() != Some(Field::Company)
+        })
+    }
+}
+
+/// One title with how many are wanted: `会计（2人）`, `司机×6`.
+fn counted(cell: &str) -> Option<(&str, &str)> {
+    let parts = pattern!(r"^([^、，,;；\n]+?)\s*(?:[(（]([0-9]{1,3} ?[人名]|0[0-9])[)）]|×([0-9]{1,3}))$");
+    let parts =
+        Some(cell).filter(|it| it.ends_with([')', '）']) || it.contains('×')).and_then(|it| parts.captures(it))?;
+    Some((parts.get(1)?.as_str(), parts.get(2).or(parts.get(3))?.as_str()))
 }
 
 /// What each text of a column was read as, or `None` if it was not understood.
@@ -173,6 +199,13 @@ impl<'a> RowReader<'a> {
             self.batch.columns[..column].iter().any(|earlier| earlier.field == Some(field)) && self.record.has(field);
         let is_read = match field {
             Description | Requirements | Benefits | Events | Notes => self.read_prose(column, field, cell),
+            Titles if let Some((title, count)) = counted(&cell.text) => {
+                let counts = self.batch.columns.iter().position(|column| column.field == Some(Headcount));
+                if counts.and_then(|counts| self.cell(counts)).is_some() || !self.fill(column, Headcount, count) {
+                    self.keep(column, cell);
+                }
+                self.fill(column, Titles, title)
+            }
             Titles if cell.text.contains('\n') => self.read_card(column, cell),
             Titles | Locations | Majors | RecruitmentTypes | GraduationYears => {
                 self.fill_repeated(column, field, &cell.text, seen)

@@ -35,6 +35,9 @@ pub fn read_heading(shared: &mut Record, heading: &str, cleaner: Cleaner<'_>) {
     if let Some(class) = pattern!("(20[0-9]{2}) ?(?:年度)? ?(?:校园招聘|校招)").captures(&text) {
         fill(Field::GraduationYears, &class[1]);
     }
+    if let Some(least) = pattern!("(?:大专|专科|本科|硕士|博士)(?:研究生)?及以上").find(&text) {
+        fill(Field::Education, least.as_str());
+    }
     if is_made_of(&words.company_types, name) {
         if words.company_types.find(name).all(|kind| Some(kind.value) == words.company_types.first(name)) {
             fill(Field::CompanyType, name);
@@ -51,6 +54,7 @@ pub fn read_heading(shared: &mut Record, heading: &str, cleaner: Cleaner<'_>) {
         let employer = company(
             &announcer.replace(named.trim_start_matches(|c: char| c.is_ascii_digit() || "年度届 ".contains(c)), ""),
         );
+        let is_a_host = pattern!("招聘会|见面会|双选").is_match(&text);
         // 游戏公司 and 各大银行 are kinds of employer.
         let is_a_kind = pattern!("^.{2,3}公司$|^(?:互联网|各|部分|知名)|[&、/]|所属|下属|直属").is_match(&employer);
         let careers_page = pattern!(
@@ -59,7 +63,7 @@ pub fn read_heading(shared: &mut Record, heading: &str, cleaner: Cleaner<'_>) {
         let owner = careers_page.captures(&text).and_then(|parts| parts.iter().skip(1).flatten().next());
         if let Some(owner) = owner.map(|name| name.as_str()).filter(|name| name.is_ascii() || is_company(name)) {
             fill(Field::Company, owner);
-        } else if is_company(&employer) && !is_a_kind {
+        } else if is_company(&employer) && !is_a_kind && !is_a_host {
             fill(Field::Company, &employer);
         }
     }

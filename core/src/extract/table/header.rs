@@ -1,6 +1,6 @@
 //! What a header means, and which row is the header.
 
-use super::look::{Look, look};
+use super::look::{Look, is_role, look};
 use crate::document::{Cell, Row};
 use crate::job::text::{key, pattern, simplified, without_brackets};
 use crate::job::{Cleaner, Dictionaries, Field, Header};
@@ -175,7 +175,10 @@ pub fn continues(upper: &Row, lower: &Row, cleaner: Cleaner<'_>) -> bool {
     };
     let fills_a_gap =
         lower.cells.iter().enumerate().any(|(column, cell)| !cell.text.is_empty() && text_at(column).is_empty());
-    lower.cells.iter().enumerate().any(is_covered)
+    // A cell may also run down the side of the header and of every row.
+    let is_a_value = |cell: &Cell| matches!(look(&cell.text, cleaner), Look::Like(Field::SalaryText) | Look::Number);
+    let is_a_post = || own(lower).any(is_a_value) && own(lower).any(|cell| is_role(&cell.text));
+    (lower.cells.iter().enumerate().any(is_covered) && !is_a_post())
         || own(lower).all(is_unit)
         || is_known(lower, words)
         || (fills_a_gap && lacks_the_job() && own(lower).count() > 1 && own(lower).any(is_subheading))
@@ -197,6 +200,8 @@ pub fn combine(upper: &[String], lower: &Row, words: &Dictionaries) -> Vec<Strin
             (group, below) if is_remark => format!("{group}{below}"),
             (group, below) if words.header(&format!("{group}{below}")).is_some() => format!("{group}{below}"),
             (group, below) if group.is_empty() || words.header(below).is_some() => below.to_owned(),
+            // In brackets it would be only an aside, and 岗位(等级) a title.
+            (group, below) if pattern!("(?:等级|级别|类别|代码)$").is_match(below) => format!("{group}{below}"),
             (group, below) => format!("{group}({below})"),
         }
     };

@@ -117,7 +117,8 @@ fn in_a_remark<'a>(text: &'a str, cleaner: Cleaner<'_>) -> impl Iterator<Item = 
 /// The clause of a description that asks for a degree.
 fn degree(description: &str) -> Option<&str> {
     let asks = pattern!(
-        "(?:大专|专科|本科|硕士|博士)(?:研究生)?(?:学历|[及或]?以上)|(?:^|[|/ ]|年|统招|应届生?)(?:大专|本科|硕士|博士)(?:$| ?[|/])|(?i-u:(?:bachelor|master)(?:'s|s)? degree)|[rR]’s [dD]egree"
+        "(?:高中|中专|大专|专科|本科|硕士|博士)(?:研究生)?(?:学历|[及或]?以上)|(?:^|[|/ ]|年|统招|应届生?|届)(?:大专|本科|硕士|博士)(?:$| ?[|/])",
+        "|(?i-u:(?:bachelor|master)(?:'s|s)? (?:degree|of|in))|[rR]’s [dD]egree|^(?:[BM]\\.?(?:Sc|Tech|Pharm|Com)|BA |Ph\\.?D|Diploma)",
     );
     let only_wishes = pattern!("优先|放宽|加分|(?i-u:prefer|a plus|advantage|desir)");
     let mut clauses = description.split(['；', ';', '，', '。', '\n']).flat_map(|clause| clause.split(". "));

@@ -66,7 +66,8 @@ pub fn read(notes: &mut Vec<Note>, text: &str, cleaner: Cleaner<'_>) {
             "(?i-u:(?:submit(?:ted)?|sent|received|reach|apply)[a-z ]{0,60} (?:on or before|no later than|latest by) |apply by ))",
             "((?:[A-Z][a-z]{2,8} )?[0-9][^，,]+(?:, 20[0-9]{2})?)",
         );
-        if let Some((found, [day])) = closing.captures(clause).map(|found| found.extract()) {
+        let is_outdated = |found: &str| clause.split(found).next().is_some_and(|lead| lead.contains("原定"));
+        if let Some((found, [day])) = closing.captures(clause).map(|it| it.extract()).filter(|it| !is_outdated(it.0)) {
             add(Deadline, day, clause.split(found).next().unwrap_or_default(), false);
         }
         if pattern!("简历|投递|报名|(?i-u:resume|\\bcv\\b|to apply)").is_match(clause) && find_urls(clause).is_empty()
@@ -132,6 +133,14 @@ pub fn share_out(
     let own =
         notes.extract_if(.., |note| employers.len() > 1 && employers.iter().any(|name| note.is_about(name))).collect();
     for note in &notes {
+        let is_a_second = |day: &_| note.field == Deadline && !note.is_owned && note.value.deadline != Some(*day);
+        if let Some(day) = shared.deadline.filter(is_a_second) {
+            let doubt = phrase!(
+                "The notes give several deadlines. Check that {day} is this job's.",
+                "说明里有多个截止日期，请核对 {day} 是否适用于这个岗位。"
+            );
+            shared.warn(Deadline, doubt);
+        }
         if shared.has(note.field) || (note.is_owned && !employers.iter().any(|name| note.is_about(name))) {
             continue;
         }

@@ -143,7 +143,12 @@ pub fn split(rows: Vec<Row>, cleaner: Cleaner<'_>) -> Vec<Sheet> {
 
 fn first_header(rows: &[Row], cleaner: Cleaner<'_>) -> Option<usize> {
     let top = &rows[..rows.len().min(HEADER_DEPTH)];
-    let width = |row: &Row| row.cells.iter().filter(|cell| !cell.is_blank() && !cell.merged).count();
+    // A header may span several columns, but a title is a single cell.
+    let width = |row: &Row| {
+        let filled = row.cells.iter().filter(|cell| !cell.is_blank());
+        let own = filled.clone().filter(|cell| !cell.merged).count();
+        if own > 3 { filled.count() } else { own }
+    };
     let widest = top.iter().map(width).max()?;
     let known = top.iter().position(|row| header::is_known(row, cleaner.dictionaries));
     let first_wide = top.iter().position(|row| width(row) * 3 >= widest * 2 && width(row) >= widest.min(2))?;

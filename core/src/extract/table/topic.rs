@@ -1,5 +1,7 @@
 //! Tells a table of openings from one of people, of past jobs or of something else.
 
+use regex::Regex;
+
 use super::Column;
 use super::look::Profile;
 use super::sheet::Sheet;
@@ -14,8 +16,11 @@ pub fn is_about_jobs(sheet: &Sheet, columns: &[Column], profiles: &[Profile], cl
     let of_jobs = pattern!(
         "岗|职|招|聘|投递|内推|网申|薪|(?i-u:job|position|role|vacanc|opening|intern|appl[yi]|salary|stipend|hiring|career)"
     );
+    let has_details = columns.iter().any(|it| matches!(it.field, Some(Locations | SalaryText | ApplyUrl | Headcount)));
     let says_so = |(column, profile): (&Column, &Profile)| match column.field {
-        Some(Titles) if profile.fit(Titles) >= 0.2 => true,
+        // A signature or a form's row has a title in it too.
+        Some(Titles) if profile.fit(Titles) >= 0.2 && (column.sure || has_details) => true,
+        Some(Titles) if profile.fit(Titles) >= 0.5 && sheet.lines.len() > 1 => true,
         Some(RecruitmentTypes | GraduationYears | ReferralCode | Education | EmploymentType) => !profile.is_empty(),
         _ => of_jobs.is_match(&column.header),
     };
@@ -34,7 +39,11 @@ pub fn is_about_jobs(sheet: &Sheet, columns: &[Column], profiles: &[Profile], cl
         .any(|column| matches!(column.field, Some(ApplyUrl | ReferralCode | Headcount | Deadline)) && column.sure);
     let states_terms = columns.iter().any(|column| matches!(column.field, Some(ContactEmail | SalaryText | Education)));
     let is_history = lists_people || (!states_terms && looks_back(sheet, columns, cleaner));
-    (!is_history || has_way_in)
+    let has = |header: &Regex| sheet.headers.iter().any(|it| header.is_match(&key(it)));
+    let lists_results =
+        has(pattern!("^(?:(?:考生)?姓名|nameof(?:the)?candidate)$")) && has(pattern!("^准考证|成绩$|^rollno$"));
+    !lists_results
+        && (!is_history || has_way_in)
         && (names_both || has_terms || links_to_jobs > 0 || columns.iter().zip(profiles).any(says_so))
 }
 

@@ -24,7 +24,7 @@ pub fn read(rows: &[Row], words: &Dictionaries) -> Option<Sheet> {
     fields.sort_unstable();
     fields.dedup();
     if fields.len() < 2
-        || labelled * 2 < wide().count()
+        || labelled * if fields.contains(&Field::Titles) { 3 } else { 2 } < wide().count()
         || wide().next().is_some_and(|row| has_headers(row, 2))
         || wide().any(|row| has_headers(row, 3))
     {

@@ -10,8 +10,8 @@ mod tests;
 use std::ops::Range;
 
 use amount::Unit;
-pub use sum::Salary;
 use sum::{OTHER_PERIOD, Scanner, Sum};
+pub use sum::{Salary, open_end};
 
 use super::Dictionaries;
 use super::currency::Mark;

@@ -100,20 +100,10 @@ impl Scanner<'_> {
 
     fn take_open_end(&self, end: &mut End) -> Option<()> {
         let rest = &self.text[end.amount.range.end..];
-        let words = pattern!(
-            "^(?: ?(?:起步?|[及或]?以上|([及或]?以[下内])|(?i-u:and (?:above|up)|or more|onwards)(?-u:\\b))|\\++)"
-        );
-        let word = words.captures(rest).filter(|_| !end.is_floor && !end.is_ceiling)?;
-        // `3000+提成` and `$90k+ super` add something to a fixed sum.
-        let adds = word[0].starts_with('+')
-            && pattern!("^(?:[0-9a-zA-Z$]|[一-鿿]| (?i-u:super|bonus|comm|equity|benefits))")
-                .is_match(&rest[word[0].len()..])
-            && !rest[word[0].len()..].starts_with(['元', '每']);
-        if adds {
-            return None;
-        }
-        (end.is_ceiling, end.is_floor) = (word.get(1).is_some(), word.get(1).is_none());
-        end.amount.range.end += word[0].len();
+        let words = open_end(rest).filter(|_| !end.is_floor && !end.is_ceiling)?;
+        end.is_ceiling = words.ends_with(['下', '内']);
+        end.is_floor = !end.is_ceiling;
+        end.amount.range.end += words.len();
         Some(())
     }
 
@@ -330,4 +320,15 @@ fn months_after(text: &str, at: usize) -> Option<Found<u32>> {
     let closing = pattern!("^[)）]").find(&text[at + months[0].len()..]).filter(|_| months[0].contains(['(', '（']));
     let value = months.get(1).or(months.get(2))?.as_str().parse().ok()?;
     Some(Found { range: at..at + months[0].len() + closing.map_or(0, |bracket| bracket.end()), value })
+}
+
+/// The words with which `rest` leaves the sum before it open at one end: 及以上, `onwards`.
+pub fn open_end(rest: &str) -> Option<&str> {
+    let words = pattern!("^(?: ?(?:起步?|[及或]?以[上下内]|(?i-u:and (?:above|up)|or more|onwards)(?-u:\\b))|\\++)");
+    let (words, beyond) = rest.split_at(words.find(rest)?.end());
+    // `3000+提成` and `$90k+ super` add something to a fixed sum.
+    let adds = words.starts_with('+')
+        && pattern!("^(?:[0-9a-zA-Z$]|[一-鿿]| (?i-u:super|bonus|comm|equity|benefits))").is_match(beyond)
+        && !beyond.starts_with(['元', '每']);
+    (!adds).then_some(words)
 }

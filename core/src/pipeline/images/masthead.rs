@@ -6,7 +6,7 @@ use crate::source::ocr::Scan;
 
 /// When no job has an employer, offers the name that heads the first picture, with a warning.
 pub fn name_employer(records: &mut [Record], text: &str, scans: &[Scan], cleaner: Cleaner<'_>) {
-    let (Some(first), Some(scan)) = (text.lines().next(), scans.first()) else { return };
+    let (Some(first), Some(scan)) = (text.trim_start_matches(['#', ' ']).lines().next(), scans.first()) else { return };
     let Some(line) = scan.lines.iter().find(|line| line.text == first) else { return };
     let is_name = pattern!("^([A-Z][A-Za-z&.]+ ?){0,3}([一-鿿]{2,8})?$").is_match(first);
     let is_other = pattern!(

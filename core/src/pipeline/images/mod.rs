@@ -103,7 +103,8 @@ impl Pipeline {
         }
         let dictionaries = self.dictionaries.clone();
         let findings = blocking::heavy(move || {
-            let reading = layout::arrange(sight.scans.clone(), &dictionaries);
+            let labels = layout::Labels { dictionaries: &dictionaries, ends_in_a_role: prose::ends_in_a_role };
+            let reading = layout::arrange(sight.scans.clone(), labels);
             Findings { text: text_of(&reading.parts.concat()), sight, reading, typed }
         });
         Ok(findings.await?)

@@ -295,7 +295,7 @@ impl<'a> Flow<'a> {
         let table = table::read(element, |cell| self.cell(cell))?;
         // A box of facts beside a longer text describes the same job as that text.
         let is_a_box = |form: &Form| form.is_plainly_one && weight.text * 2 < self.clutter.total;
-        match Form::of(&table).filter(|form| is_a_box(form) || form.is_untitled()) {
+        match Form::of(&table.rows).filter(|form| is_a_box(form) || form.is_untitled()) {
             Some(form) => {
                 self.end_line();
                 self.text.push_str(&form.lines);

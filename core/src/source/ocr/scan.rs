@@ -44,4 +44,9 @@ impl Line {
     pub fn em(&self) -> f32 {
         self.rect.height()
     }
+
+    /// As far as OCR can measure.
+    pub fn is_as_large_as(&self, other: &Self) -> bool {
+        self.em().min(other.em()) > 0.84 * self.em().max(other.em())
+    }
 }

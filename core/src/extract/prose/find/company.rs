@@ -59,12 +59,14 @@ fn mention<'t>(text: &'t Text<'_>, names: &Names, index: usize, setting: &Settin
     let is_an_aside = (is_about_the_work && text.class(last) != Class::Organisation)
         || is_only_cited(text, &span)
         || is_the_site(text, &span)
+        || text.before(&span).ends_with('#')
         || text.is_footer(text.line_at(span.start));
     let is_vague = only_describes(text, &span);
     facts.weighted(["is-an-aside", yes(is_an_aside), ""], 2.0);
     facts.weighted(["only-describes", yes(is_vague), text.language], 2.0);
     let is_a_school = matches!(text.word(last), "大学" | "学院");
     facts.weighted(["may-host-a-talk", yes(is_a_school && setting.has_a_talk), ""], 3.0);
+    facts.weighted(["may-be-a-person", yes(may_be_a_person(text, &span)), text.language], 2.0);
     let may_be_the_agency =
         setting.has_a_client && !text.states(&span, Field::Company) && !text.before(&span).contains("client");
     let needs_a_look = is_vague || is_an_aside || may_be_the_agency || may_be_a_department(text, &span);
@@ -103,6 +105,19 @@ fn may_be_a_department(text: &Text<'_>, span: &Span) -> bool {
         && !text.states(span, Field::Company)
         && !(span.start..span.end - 1).any(is_distinct)
         && text.class(span.end - 1) != Class::Employer
+}
+
+/// A common Chinese surname and one or two characters more, or a first name from the dictionary and one word more.
+fn may_be_a_person(text: &Text<'_>, span: &Span) -> bool {
+    let chinese = pattern!(
+        "^[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范",
+        "廖贾夏韦邹孟熊秦邱尹薛闫段雷侯陶黎贺顾毛郝龚邵钱严武戴孔汤][一-鿿]{1,2}$",
+    );
+    span.clone().all(|at| matches!(text.class(at), Class::Han | Class::Latin))
+        && (chinese.is_match(text.lower(span))
+            || (span.len() == 2
+                && text.kind(span.start) == "Proper"
+                && matches!(text.kind(span.end - 1), "Proper" | "Rare")))
 }
 
 /// 我们公司, 某大厂, 深圳公司, or a bare place.

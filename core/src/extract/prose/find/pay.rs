@@ -117,7 +117,7 @@ fn sums_in(text: &Text<'_>, line: usize) -> Vec<Span> {
 
 /// 3000及以上
 fn with_its_open_end(text: &Text<'_>, number: Span) -> Span {
-    let words = pattern!("^ ?[及或]?以[上下内]").find(text.after(&number)).map_or(0, |words| words.end());
+    let words = salary::open_end(text.after(&number)).map_or(0, str::len);
     let bytes = text.bytes(&number);
     text.span_at(text.line_at(number.start), &(bytes.start..bytes.end + words))
 }

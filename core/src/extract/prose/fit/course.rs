@@ -8,17 +8,22 @@ use jobdrop_nets::tagger::{Cue, Parameters, Passage, Tagger, Trainer};
 
 use super::census::Census;
 use super::lessons::Studied;
+use super::retelling::retell;
 use super::rights::Rights;
 use super::solver::Solution;
 use crate::extract::prose::network::{Kind, SCORES, Scores};
 use crate::extract::prose::score::SUREST;
-use crate::extract::prose::text::Span;
+use crate::extract::prose::text::{Span, Text};
 use crate::extract::prose::{cues, phrases};
 
 const SEED: u64 = 7;
-const PASSES: usize = 6;
+const PASSES: usize = 10;
 /// How often a real text is seen in a pass. A written one is seen once.
 const REAL: usize = 2;
+/// How many retellings there are of a text, for each time that it is seen in a pass.
+const RETELLINGS: usize = 3;
+/// How often it is seen as it is.
+const AS_WRITTEN: f32 = 0.4;
 const TOKENS_IN_A_STEP: usize = 3000;
 /// The steps are smaller if there is so little to learn from.
 const LEAST_STEPS: usize = 100;
@@ -34,6 +39,11 @@ const NEGLIGIBLE: f32 = -10.0;
 struct Example {
     fold: usize,
     is_real: bool,
+    as_written: Telling,
+    retold: Vec<Telling>,
+}
+
+struct Telling {
     passage: Passage,
     phrases: Vec<Span>,
     /// Among the phrases. None where the labels do not say.
@@ -47,22 +57,22 @@ pub struct Course {
 
 impl Course {
     pub fn new(texts: &[Studied<'_>]) -> Self {
-        let mut census = Census::default();
+        let (mut census, mut random) = (Census::default(), Rng::with_seed(SEED));
         let example = |studied: &Studied<'_>| {
-            let (Studied { sample, text, .. }, lines) = (studied, 0..studied.text.lines.len());
-            let phrases = phrases::within(text, lines.clone());
-            Example {
-                fold: sample.fold,
-                is_real: !sample.is_written(),
-                passage: cues::passage(text, lines, |fact| Some(census.number(fact, sample))),
-                names: Kind::ALL.map(|kind| studied.first_look(&phrases, kind)),
-                phrases,
-            }
+            let (sample, is_real) = (studied.sample, !studied.sample.is_written());
+            let retold = (0..RETELLINGS * times_seen(is_real)).filter_map(|_| {
+                let text = Text::new(&retell(sample, &mut random), studied.text.cleaner);
+                Telling::new(&Studied::new(sample, text), &mut census)
+            });
+            let retold = retold.collect();
+            Some(Example { fold: sample.fold, is_real, as_written: Telling::new(studied, &mut census)?, retold })
         };
-        let mut examples: Vec<Example> = texts.iter().filter(|it| !it.text.tokens.is_empty()).map(example).collect();
-        for Example { passage, .. } in &mut examples {
-            passage.of_tokens.retain(|cue| !census.is_rare(cue.vector));
-            passage.of_lines.retain(|cue| !census.is_rare(cue.vector));
+        let mut examples: Vec<Example> = texts.iter().filter_map(example).collect();
+        for Example { as_written, retold, .. } in &mut examples {
+            for Telling { passage, .. } in retold.iter_mut().chain([as_written]) {
+                passage.of_tokens.retain(|cue| !census.is_rare(cue.vector));
+                passage.of_lines.retain(|cue| !census.is_rare(cue.vector));
+            }
         }
         Self { examples, census }
     }
@@ -81,22 +91,23 @@ impl Course {
         }
         let tagger = Tagger::new(parameters, SCORES).expect("the layers that were just fitted");
         let judged = self.examples.iter().filter(|it| it.is_real && Some(it.fold) == held_out);
-        Solution { lines, loss: judged.map(|it| it.loss(&tagger.scores(&it.passage))).sum() }
+        Solution { lines, loss: judged.map(|it| it.as_written.loss(&tagger)).sum() }
     }
 
     fn train(&self, held_out: Option<usize>) -> Parameters {
         let random = &mut Rng::with_seed(SEED);
         let mut trainer = Trainer::new(self.census.len(), SCORES, random);
         let taught = self.examples.iter().filter(|it| Some(it.fold) != held_out);
-        let mut order: Vec<&Example> =
-            taught.flat_map(|it| std::iter::repeat_n(it, if it.is_real { REAL } else { 1 })).collect();
-        let total = PASSES * order.iter().map(|it| it.passage.lines.len()).sum::<usize>();
+        let mut order: Vec<&Example> = taught.flat_map(|it| std::iter::repeat_n(it, times_seen(it.is_real))).collect();
+        let total = PASSES * order.iter().map(|it| it.as_written.passage.lines.len()).sum::<usize>();
         let (mut done, mut stepped_at) = (0, 0);
         for _ in 0..PASSES {
             random.shuffle(&mut order);
             for example in &order {
-                trainer.learn(&self.partly_hidden(&example.passage, random), |scores| example.slopes(scores));
-                done += example.passage.lines.len();
+                let retold = random.choice(&example.retold).filter(|_| random.f32() >= AS_WRITTEN);
+                let telling = retold.unwrap_or(&example.as_written);
+                trainer.learn(&self.partly_hidden(&telling.passage, random), |scores| telling.slopes(scores));
+                done += example.as_written.passage.lines.len();
                 if done - stepped_at >= TOKENS_IN_A_STEP.min(total / LEAST_STEPS) {
                     let progress = done as f32 / total as f32;
                     trainer.step((progress / WARMING_UP).min(1.0) * (1.0 - progress));
@@ -118,7 +129,24 @@ impl Course {
     }
 }
 
-impl Example {
+fn times_seen(is_real: bool) -> usize {
+    if is_real { REAL } else { 1 }
+}
+
+impl Telling {
+    /// None for a text with no words.
+    fn new(studied: &Studied<'_>, census: &mut Census) -> Option<Self> {
+        let Studied { sample, text, .. } = studied;
+        (!text.tokens.is_empty()).then(|| {
+            let phrases = phrases::within(text, 0..text.lines.len());
+            Self {
+                passage: cues::passage(text, 0..text.lines.len(), |fact| Some(census.number(fact, sample))),
+                names: Kind::ALL.map(|kind| studied.first_look(&phrases, kind)),
+                phrases,
+            }
+        })
+    }
+
     /// The phrases that may be a name of this kind or are one, each with its slope.
     fn phrase_slopes(&self, kind: Kind, scores: &Scores) -> Vec<(Span, f32)> {
         let Some(rights) = &self.names[kind as usize] else { return Vec::new() };
@@ -151,8 +179,8 @@ impl Example {
     }
 
     /// The sum of the squared errors about names.
-    fn loss(&self, scores: &[f32]) -> f32 {
-        let scores = Scores::new(0, scores);
+    fn loss(&self, tagger: &Tagger) -> f32 {
+        let scores = Scores::new(0, &tagger.scores(&self.passage));
         Kind::ALL.into_iter().flat_map(|kind| self.phrase_slopes(kind, &scores)).map(|(_, slope)| slope * slope).sum()
     }
 }

@@ -122,7 +122,8 @@ fn pair(labels: &[Answer], readings: &[Reading]) -> Vec<Option<usize>> {
 }
 
 pub fn mark<'a>(sample: &'a Sample, text: &Text<'_>, weights: &Weights) -> Outcome<'a> {
-    let (labels, readings) = (&sample.jobs, jobs::offered(text, weights));
+    let names = Names::find(text, weights);
+    let (labels, readings) = (&sample.jobs, jobs::among(text, &names, weights));
     let (pairs, blank) = (pair(labels, &readings), Record::default());
     let mut fields = [[0.0; 3]; SCORED.len()];
     let mut misses = Vec::from_iter(
@@ -172,7 +173,7 @@ pub fn mark<'a>(sample: &'a Sample, text: &Text<'_>, weights: &Weights) -> Outco
     Outcome {
         sample,
         language: text.language,
-        opening: screen::chance(text, &Names::find(text, weights), weights),
+        opening: screen::chance(text, &names, weights),
         f1,
         records,
         fields,

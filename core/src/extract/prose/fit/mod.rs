@@ -11,6 +11,7 @@ mod lessons;
 mod marks;
 mod pace;
 mod report;
+mod retelling;
 mod rights;
 mod solver;
 

@@ -26,7 +26,7 @@ impl Pace {
             Trust => (16, 3, 0.05, 0.0, 10.0, 0.0),
             _ => (10, 3, 0.1, 1.5, 20.0, 0.1),
         };
-        let has_trees = matches!(question, TitleInText | CompanyInText | Opening | NewJob | Company | Place);
+        let has_trees = matches!(question, TitleInText | CompanyInText | Opening | NewJob | Company | Place | Trust);
         Self { passes, real, rate, l1, l2, dropout, trees: if has_trees { 120 } else { 0 } }
     }
 }

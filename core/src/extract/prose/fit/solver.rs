@@ -59,7 +59,8 @@ pub struct Solution {
 }
 
 impl Problem {
-    pub fn add(&mut self, sample: &Sample, Lesson { ballot: Ballot { spans, facts, runs }, rights }: Lesson<'_>) {
+    pub fn add(&mut self, sample: &Sample, Lesson { ballot, rights }: Lesson<'_>) {
+        let Ballot { spans, facts, runs } = if sample.is_written() { with_their_own_odds(ballot) } else { ballot };
         let facts = facts.0.iter().map(|fact| (self.census.number(fact, sample), fact.amount)).collect();
         self.examples.push(Example { fold: sample.fold, is_real: !sample.is_written(), facts, spans, runs, rights });
     }
@@ -178,6 +179,20 @@ impl Problem {
         let strength = if trees > 0 { BESIDE_TREES } else { 1.0 };
         sums.into_iter().map(|sum| kept(strength * sum / f32::max(summed, 1.0))).collect()
     }
+}
+
+/// Earlier answers hold better on our own texts than on real ones. Facts that only ours have take up the difference.
+fn with_their_own_odds(ballot: Ballot<'_>) -> Ballot<'_> {
+    let mut own = Ballot { spans: ballot.spans, ..Ballot::default() };
+    for run in ballot.runs {
+        let (start, facts) = (own.facts.0.len(), &ballot.facts.0[run]);
+        own.facts.0.extend(facts);
+        let mut odds = facts.iter().filter(|fact| fact.words[1] == "odds").peekable();
+        own.facts.flag("was-written", odds.peek().is_some());
+        odds.for_each(|fact| own.facts.weighted(["written", fact.words[0], "odds"], fact.amount));
+        own.runs.push(start..own.facts.0.len());
+    }
+    own
 }
 
 impl Example {

@@ -78,6 +78,10 @@ fn with_no_header_the_names_beside_the_titles_are_guessed_to_be_employers() {
         plan(text).uncertain[0].columns[1],
         Column { header: "B".into(), field: Some(Field::Company), sure: false }
     );
+    let is_warned = |record: &Record| record.warnings.iter().any(|it| it.field == Some(Field::Company));
+    assert!(harvest(plan(text)).records.iter().all(is_warned));
+    let plainly_employers = text.replace("Heron", "Heron Ltd").replace("wind", "wind Inc");
+    assert!(!harvest(plan(&plainly_employers)).records.iter().any(is_warned));
 }
 
 #[test]
@@ -221,4 +225,37 @@ fn a_long_header_is_known_in_either_number_and_a_tag_gives_the_degree() {
         shown(plan("公司|岗位|任职要求\n星河|会计|统招硕士 / 经验不限\n星河|出纳|能带本科实习生")),
         ["星河 会计 硕士 统招硕士 / 经验不限", "星河 出纳 能带本科实习生"]
     );
+}
+
+#[test]
+fn a_posts_grade_is_not_its_title_and_a_cell_down_the_side_makes_no_row_a_header() {
+    let graded = "单位|招聘岗位|<|人数\n^|名称|类别等级|^\n星河研究院|文物修复|专技十二级|1";
+    assert_eq!(harvest(plan(graded)).records[0].titles, ["文物修复"]);
+    let framed = "需求信息|岗位|人数|月薪\n^|护理员|15|4500-6000\n^|康复治疗师|4|5000-7000\n^|社工|3|4200";
+    assert_eq!(harvest(plan(framed)).records.len(), 3);
+}
+
+#[test]
+fn a_list_of_those_who_were_hired_is_none_of_jobs() {
+    let results = "岗位|招聘人数|姓名|准考证号|总成绩\n会计|1|张某|25060100114|84.36\n电工|1|李某|25060100207|82.90";
+    assert!(harvest(plan(results)).records.is_empty());
+    assert_eq!(harvest(plan("岗位|人数|笔试成绩|面试成绩\n会计|2|60分以上|70分以上")).records.len(), 1);
+}
+
+#[test]
+fn a_headcount_in_a_title_fills_a_gap_and_is_never_lost() {
+    let records = harvest(plan("岗位|人数\n教师（1名）|\n会计（2人）|3")).records;
+    assert_eq!(Vec::from_iter(records.iter().map(|record| record.headcount)), [Some(1), Some(3)]);
+    assert_eq!(records[1].extra["岗位"], "会计（2人）");
+}
+
+#[test]
+fn a_deadline_that_was_put_off_or_is_one_of_several_is_not_sure() {
+    let read = |prose: &str| {
+        let around = Surroundings { prose: prose.to_owned(), ..Surroundings::default() };
+        harvest(plan_by_rules(table("岗位|人数\n会计|1"), &around, cleaner())).records.remove(0)
+    };
+    assert_eq!(read("原定报名截止时间为2027年1月5日，现予延长。").deadline, None);
+    assert!(read("报名截至2027年1月5日。").warnings.is_empty());
+    assert_eq!(read("医疗岗报名截至2027年6月30日；行政岗报名截至2027年3月7日。").warnings.len(), 1);
 }

@@ -16,6 +16,7 @@ pub fn label(paragraphs: Vec<Paragraph>) -> Vec<Paragraph> {
             under_recruiter = !paragraph.pieces.remove(0).contains(['·', '•', '・']);
             if let [place] = &mut paragraph.pieces[..]
                 && !under_recruiter
+                && !pattern!("投递|申请|沟通").is_match(place)
             {
                 place.insert_str(0, "工作地点：");
             }
@@ -53,8 +54,8 @@ fn employer(line: &str, under_recruiter: bool) -> Option<&str> {
 
 fn title_and_pay(pieces: &[String]) -> Option<(String, String)> {
     let line = pieces.join(" ");
-    let parts =
-        pattern!("^([^：]+?) ?((?:[0-9.]+[kK千万]?-[0-9.]+ ?[kK千万元]|(?:薪资)?面议).{0,8})$").captures(&line)?;
+    let parts = pattern!("^([^：]*?[^：0-9. ]) ?((?:[0-9.]+[kK千万]?-[0-9.]+ ?[kK千万元]|(?:薪资)?面议).{0,8})$")
+        .captures(&line)?;
     Some((parts[1].to_owned(), parts[2].to_owned()))
 }
 

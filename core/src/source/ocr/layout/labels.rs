@@ -1,20 +1,30 @@
-//! Which words on a page are labels and headers.
+//! Which words on a page are labels, headers, sums and positions.
 
 use crate::job::{Dictionaries, Field};
 
 /// Tells the names of fields from their values.
 #[derive(Clone, Copy)]
-pub(super) struct Labels<'a>(pub &'a Dictionaries);
+pub struct Labels<'a> {
+    pub dictionaries: &'a Dictionaries,
+    /// Whether some words end as a job's title does.
+    pub ends_in_a_role: fn(&str) -> bool,
+}
 
 impl Labels<'_> {
     pub(super) fn field(self, text: &str) -> Option<Field> {
         let text = text.trim_end_matches([':', '：']);
         let plain = text.chars().count() <= 24 && !text.contains(|c: char| c.is_ascii_digit() || ":：".contains(c));
-        plain.then(|| self.0.field_named(text)).flatten()
+        let plain = plain && self.dictionaries.workplaces.exactly(text).is_none();
+        plain.then(|| self.dictionaries.field_named(text)).flatten()
+    }
+
+    pub(super) fn has_a_sum(self, text: &str) -> bool {
+        !self.dictionaries.find_salaries(text).is_empty()
     }
 
     pub(super) fn is_label(self, text: &str) -> bool {
-        (text.ends_with([':', '：']) && text.chars().count() <= 16) || self.field(text).is_some()
+        let announces = text.ends_with([':', '：']) && text.chars().count() <= 16 && !text.contains(['，', '。']);
+        announces || self.field(text).is_some()
     }
 
     /// Whether these cells name a job or its employer, and something more about it.

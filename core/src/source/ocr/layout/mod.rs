@@ -1,15 +1,18 @@
 //! Makes text and tables of the lines that OCR found: joins an album's overlapping screenshots, drops what belongs to
-//! the app rather than the posting, finds tables, and puts the rest in reading order with its wrapped lines mended.
+//! the app rather than the posting, finds tables, and puts the rest in reading order, with its wrapped lines mended
+//! and its large ones as Markdown headings.
 
 mod album;
 mod cards;
 mod chat;
+mod columns;
 mod flow;
 mod found;
 mod furniture;
 mod grid;
 mod labels;
 mod links;
+mod page;
 mod paragraph;
 mod rows;
 mod spelling;
@@ -19,10 +22,10 @@ mod unruled;
 mod wrap;
 
 use self::found::Found;
-use self::labels::Labels;
+pub use self::labels::Labels;
+use self::page::Page;
 use super::{Line, Scan};
 use crate::document::{Block, Row, Table};
-use crate::job::Dictionaries;
 
 /// What pictures say.
 #[derive(Debug, Default)]
@@ -34,8 +37,7 @@ pub struct Reading {
 }
 
 /// Takes the pictures of one submission, in order.
-pub fn arrange(mut scans: Vec<Scan>, dictionaries: &Dictionaries) -> Reading {
-    let labels = Labels(dictionaries);
+pub fn arrange(mut scans: Vec<Scan>, labels: Labels<'_>) -> Reading {
     for scan in &mut scans {
         furniture::remove(scan);
         links::mend(scan);
@@ -57,6 +59,7 @@ pub fn arrange(mut scans: Vec<Scan>, dictionaries: &Dictionaries) -> Reading {
 }
 
 fn blocks(mut sheet: Scan, labels: Labels<'_>) -> Vec<Block> {
+    let page = Page::of(&sheet);
     let mut tables = grid::take(&mut sheet, labels);
     tables.extend(unruled::take(&mut sheet, labels));
     tables.sort_by(|a, b| a.rect.top.total_cmp(&b.rect.top));
@@ -64,16 +67,16 @@ fn blocks(mut sheet: Scan, labels: Labels<'_>) -> Vec<Block> {
     let mut lines = sheet.lines;
     for Found { rect, cells } in tables {
         let above = lines.extract_if(.., |line| line.rect.mid_y() < rect.top).collect();
-        blocks.extend(prose(above, sheet.width, labels));
+        blocks.extend(prose(above, page, labels));
         let rows = cells.into_iter().zip(1..).map(|(cells, number)| Row { number, cells }).collect();
         blocks.push(Block::Table(Table { rows, ..Table::default() }));
     }
-    blocks.extend(prose(lines, sheet.width, labels));
+    blocks.extend(prose(lines, page, labels));
     blocks
 }
 
-fn prose(lines: Vec<Line>, page_width: f32, labels: Labels<'_>) -> Option<Block> {
-    let text = flow::text(lines, page_width, labels);
+fn prose(lines: Vec<Line>, page: Page, labels: Labels<'_>) -> Option<Block> {
+    let text = flow::text(lines, page, labels);
     (!text.is_empty()).then_some(Block::Text(text))
 }
 

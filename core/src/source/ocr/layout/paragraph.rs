@@ -5,4 +5,6 @@ pub struct Paragraph {
     pub pieces: Vec<String>,
     /// It stands clear of what comes before.
     pub is_apart: bool,
+    /// As a heading, if its type is large.
+    pub level: Option<usize>,
 }

@@ -11,9 +11,16 @@ pub fn mend(scan: &mut Scan) {
         scan.lines.iter().filter(|line| line.confidence > 0.97).map(|line| line.text.chars().collect()).collect();
     // In most typefaces a capital I and a small l are the same stroke.
     let acronym = pattern!("(^|[^!-~]|[(+])((?:Open|Gen)?Al|AlGC|APl|[UB]l|Cl/CD|lT|lC|loT)($|[^!-~]|[),+]|/[A-Z])");
+    // Al Ain is a town.
+    let arabic_name = pattern!("(?:^|[ ,])Al [A-Z][a-z]");
+    let of_computing = pattern!(
+        "Al (?:Agent|Architect|Consult|Data|Dev|Engineer|Infra|Intern|Lab|Lead|Platform|Product|Research|S[cop]|Train)"
+    );
     for line in &mut scan.lines {
         let capitalised = |found: &Captures<'_>| format!("{}{}{}", &found[1], found[2].replace('l', "I"), &found[3]);
-        line.text = acronym.replace_all(&line.text, capitalised).into_owned();
+        if !arabic_name.is_match(&line.text) || of_computing.is_match(&line.text) {
+            line.text = acronym.replace_all(&line.text, capitalised).into_owned();
+        }
         if !line.text.contains(is_han) {
             // The spaces around the dot that parts a line's facts are read only now and then.
             line.text = pattern!("([^ ]) ?[·•・] ?").replace_all(&line.text, "$1 · ").into_owned();

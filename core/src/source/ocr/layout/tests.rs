@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::job::Dictionaries;
 use crate::source::image::Rect;
 use crate::source::ocr::Rulings;
 
@@ -17,6 +18,20 @@ fn scan(width: f32, height: f32, lines: &[(u32, u32, &str)]) -> Scan {
     Scan { width, height, lines: lines.iter().map(line).collect(), ..Scan::default() }
 }
 
+/// Lines as (left, top, size, text).
+fn poster(lines: &[(u32, u32, f32, &str)]) -> Scan {
+    let mut page = scan(900.0, 1200.0, &Vec::from_iter(lines.iter().map(|&(left, top, _, text)| (left, top, text))));
+    for (Line { rect, .. }, (_, _, size, _)) in page.lines.iter_mut().zip(lines) {
+        *rect = Rect::new(rect.left, rect.top, rect.left + rect.width() * size / EM, rect.top + size);
+    }
+    page
+}
+
+fn labels() -> Labels<'static> {
+    let ends_in_a_role = |words: &str| ["Engineer", "Cook", "Driver"].iter().any(|role| words.ends_with(role));
+    Labels { dictionaries: Dictionaries::built_in(), ends_in_a_role }
+}
+
 /// Each part as text, a table's cells parted by `¦`.
 fn read(scans: Vec<Scan>) -> Vec<String> {
     let row = |row: &Row| row.cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>().join("¦");
@@ -25,7 +40,7 @@ fn read(scans: Vec<Scan>) -> Vec<String> {
         Block::Table(table) => table.rows.iter().map(row).collect::<Vec<_>>().join("\n"),
         other => panic!("{other:?}"),
     };
-    let parts = arrange(scans, &Dictionaries::with_extensions(&[]).unwrap()).parts;
+    let parts = arrange(scans, labels()).parts;
     parts.iter().map(|part| part.iter().map(block).collect::<Vec<_>>().join("\n--\n")).collect()
 }
 
@@ -121,7 +136,7 @@ fn a_missing_ruling_merges_cells_and_a_cut_address_is_dropped() {
 #[test]
 fn an_address_that_ends_in_dots_is_dropped_and_remembered() {
     let page = scan(900.0, 100.0, &[(10, 10, "Apply at https: //jobs.example.com/ca..")]);
-    let reading = arrange(vec![page], &Dictionaries::with_extensions(&[]).unwrap());
+    let reading = arrange(vec![page], labels());
     assert!(matches!(&reading.parts[0][..], [Block::Text(text)] if text.trim() == "Apply at"));
     assert_eq!(reading.clipped, ["https://jobs.example.com/ca"]);
 }
@@ -221,6 +236,67 @@ fn a_job_apps_skill_tags_are_requirements() {
         read(vec![page]),
         ["公司：澜图科技\n岗位：后端工程师\n薪资：25-40K·14薪\n职位详情\n任职要求：Java、MySQL"]
     );
+}
+
+#[test]
+fn large_type_is_a_heading_and_a_broken_title_is_whole_again() {
+    let page = poster(&[
+        (20, 10, 60.0, "Senior Site"),
+        (20, 80, 60.0, "Reliability Engineer"),
+        (20, 200, 30.0, "Line Cook"),
+        (20, 238, 30.0, "Van Driver"),
+        (20, 320, 20.0, "Deadline"),
+        (20, 350, 40.0, "9 May 2027"),
+        (20, 430, 20.0, "Write to us about what you have built, and why you would like to join."),
+    ]);
+    let expected = "# Senior Site Reliability Engineer\n\n## Line Cook\n## Van Driver\n\nDeadline\n9 May 2027\n\n\
+                    Write to us about what you have built, and why you would like to join.";
+    assert_eq!(read(vec![page])[0].replace("\n\n", "\n"), expected.replace("\n\n", "\n"));
+}
+
+#[test]
+fn cards_are_known_by_their_sizes_and_pay_at_the_edge_stays_with_its_title() {
+    let cards = poster(&[
+        (20, 10, 24.0, "咖啡师"),
+        (420, 10, 24.0, "储备店长"),
+        (20, 45, 20.0, "每周3天"),
+        (420, 45, 20.0, "大专以上"),
+        (20, 75, 20.0, "年满18岁"),
+        (420, 75, 20.0, "会排班"),
+    ]);
+    assert_eq!(read(vec![cards]), ["咖啡师\n每周3天\n年满18岁\n\n储备店长\n大专以上\n会排班"]);
+
+    let list = [
+        (20, 18, "前厅经理"),
+        (700, 10, "9-12K"),
+        (20, 48, "湖州 五年经验 大专学历"),
+        (20, 98, "西点师"),
+        (700, 90, "6-8K"),
+        (20, 128, "杭州 一年经验 学历不限"),
+    ];
+    let page = read(vec![scan(900.0, 300.0, &list)]).concat();
+    assert!(page.contains("前厅经理 | 9-12K") && page.contains("西点师 | 6-8K"), "{page}");
+}
+
+#[test]
+fn short_items_stay_apart_and_a_sentence_goes_on_in_small_letters() {
+    let lines = [
+        (20, 10, "Confident with a camera"),
+        (20, 40, "Based near the old harbour"),
+        (20, 70, "You keep our books and"),
+        (20, 100, "pay our suppliers."),
+        (20, 130, "三年以上精细化工装置经验"),
+        (20, 160, "持有加氢工艺作业证"),
+    ];
+    let expected = "Confident with a camera\nBased near the old harbour\nYou keep our books and pay our suppliers.\n\
+                    三年以上精细化工装置经验\n持有加氢工艺作业证";
+    assert_eq!(read(vec![scan(320.0, 300.0, &lines)]), [expected]);
+}
+
+#[test]
+fn a_label_that_is_spread_out_is_whole_and_an_arabic_name_is_no_acronym() {
+    let lines = [(20, 10, "岗"), (80, 10, "位"), (160, 10, "会计"), (20, 200, "Location"), (200, 200, ": Al Ain")];
+    assert_eq!(read(vec![scan(900.0, 300.0, &lines)]), ["岗位：会计\n\nLocation: Al Ain"]);
 }
 
 proptest! {

@@ -1,5 +1,6 @@
 //! Tells a line that wrapped from one that its writer ended.
 
+use super::labels::Labels;
 use super::links::ends_in_address;
 use super::rows::rows;
 use crate::job::text::pattern;
@@ -20,7 +21,9 @@ pub fn continues(line: &Line, next: &Line, margin: f32) -> bool {
     let em = line.em().max(next.em());
     let (indent, gap) = ((next.rect.left - line.rect.left) / em, (next.rect.top - line.rect.bottom) / em);
     let (Some(last), Some(first)) = (line.text.chars().last(), next.text.chars().next()) else { return false };
-    let is_near = gap < 1.1 && line.em().min(next.em()) > 0.7 * em && line.rect.overlap_x(next.rect) > 0.0;
+    let is_prose = |line: &Line| line.text.contains(['，', '。', '、', '；', ',', ';']);
+    let most_gap = if is_prose(line) && is_prose(next) { 1.4 } else { 1.1 };
+    let is_near = gap < most_gap && line.em().min(next.em()) > 0.7 * em && line.rect.overlap_x(next.rect) > 0.0;
     if !is_near || "。！？；：!?;:…".contains(last) || starts_afresh(&next.text) {
         return false;
     }
@@ -30,6 +33,17 @@ pub fn continues(line: &Line, next: &Line, margin: f32) -> bool {
     let is_centred = (line.rect.mid_x() - next.rect.mid_x()).abs() < 0.4 * em && indent.abs() > 0.4;
     let hangs = indent > 0.0 && indent < 7.0 && starts_afresh(&line.text);
     let is_aligned = !is_centred && (hangs || (-3.2..0.6).contains(&indent));
+    if line.rect.width() > 9.0 * em && (is_aligned || is_centred) && is_mid_sentence(&line.text, &next.text) {
+        return true;
+    }
+    // The longest of some short lines reaches the margin too, being what sets it.
+    let (may_be_an_item, longest_item) = match is_han(last) {
+        true => (!is_prose(line) && !is_prose(next), 16.0),
+        false => (last.is_alphanumeric() && first.is_ascii_uppercase() && !ends_in_address(&line.text), 20.0),
+    };
+    if may_be_an_item && line.rect.width() < longest_item * em && next.text.chars().count() > 3 {
+        return false;
+    }
     let word = next.text.chars().take_while(char::is_ascii_graphic).count();
     let needed = (0.55 * word as f32).max(1.0) + 1.1;
     let is_full = line.rect.right + needed * em > margin && line.rect.width() > 9.0 * em;
@@ -41,6 +55,43 @@ pub fn continues(line: &Line, next: &Line, margin: f32) -> bool {
         false => (last == '.' && !first.is_lowercase()) || is_heading(line, next, margin),
     };
     is_aligned && is_full && !is_list && !is_whole
+}
+
+/// In English, a line ends in a word that cannot end one, or the next begins with a small letter.
+fn is_mid_sentence(line: &str, next: &str) -> bool {
+    let is_cased = line.contains(|c: char| c.is_ascii_uppercase()) || line.contains(". ");
+    pattern!(" (?:an?|the|and|or|of|in|at|with|our|your|&)$").is_match(line)
+        || (is_cased && pattern!("[a-z]$").is_match(line) && pattern!("^[a-z]+(?:[,.!]? |[.!]$)").is_match(next))
+}
+
+/// Whether two lines in large type are one headline. It is broken where it looks best, and set closer than a list is.
+pub fn is_one_headline(line: &Line, next: &Line, labels: Labels<'_>) -> bool {
+    let em = line.em().max(next.em());
+    let shift = (next.rect.left - line.rect.left).abs().min((next.rect.mid_x() - line.rect.mid_x()).abs());
+    let gap = (next.rect.top - line.rect.bottom) / em;
+    let ends_a_title = |line: &Line| (labels.ends_in_a_role)(&line.text);
+    let is_a_value = |line: &Line| labels.has_a_sum(&line.text) || line.text.contains([':', '：', '@']);
+    let case = |line: &Line| {
+        (line.text.contains(char::is_lowercase), pattern!(" [a-z]{4}").is_match(&line.text) && ends_a_title(next))
+    };
+    if shift > 0.4 * em || gap > 0.75 || line.em().min(next.em()) < 0.76 * em || is_a_value(line) || is_a_value(next) {
+        return false;
+    }
+    // These begin nothing.
+    if pattern!("^(?:[(（][^0-9].*[)）]|(?:股份)?有限(?:责任)?公司|(?i-u:limited|ltd\\.?|inc\\.?))$")
+        .is_match(&next.text)
+    {
+        return true;
+    }
+    let is_whole = ends_a_title(line)
+        || line.text.contains(" - ")
+        || line.text.ends_with(['。', '！', '？', '.', '!', '?', ')', '）']);
+    let finishes_a_title = ends_a_title(next) && next.text.is_ascii();
+    let is_set_as_one = match finishes_a_title {
+        true => !next.text.contains(' ') || (gap < 0.6 && line.is_as_large_as(next)),
+        false => gap < 0.45 && line.is_as_large_as(next),
+    };
+    is_set_as_one && !is_whole && case(line) == case(next) && !starts_afresh(&next.text)
 }
 
 /// In English, a short line in capitals under a full one begins something new.
