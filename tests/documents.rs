@@ -183,6 +183,22 @@ async fn tables_that_only_lay_out_a_page_or_hold_signatures_give_no_rows() {
 }
 
 #[tokio::test]
+async fn a_job_description_that_is_one_large_form_is_one_job() {
+    let form = word_table(&[
+        &["一、基本信息", "<", "<", "<"],
+        &["岗位名称", "成本会计", "岗位编号", "CW-07"],
+        &["直接上级", "财务经理", "直接下级", "车间统计员"],
+        &["二、职责与权重", "<", "<", "<"],
+        &["成本核算", "归集料工费，每月出具成本分析表", "<", "60%"],
+        &["存货管理", "组织月度盘点", "<", "40%"],
+        &["教育水平", "本科，会计专业", "<", "<"],
+        &["知识技能", "三年以上制造业经验", "<", "<"],
+    ]);
+    let outcome = read_word(&[word_text("远山乳业有限公司岗位说明书"), form]).await;
+    assert_eq!(outcome.column("titles"), json!([["成本会计"]]));
+}
+
+#[tokio::test]
 async fn a_form_with_labels_in_two_languages_is_one_job() {
     let form = word_table(&[
         &["职位名称\nJob Title", "应付会计", "职级\nGrade", "G5"],

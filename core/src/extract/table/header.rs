@@ -138,8 +138,15 @@ pub fn is_known(row: &Row, words: &Dictionaries) -> bool {
     }
     // A row of data may well say "Remote" and "Apply".
     let names_the_job = fields.iter().any(|field| matches!(field, Field::Company | Field::Titles));
-    (fields.len() >= 2 && names_the_job && (known * 2 >= all || known >= 4))
+    (fields.len() >= 2 && names_the_job && (known * 2 >= all || known >= 4) && !fills_in_a_title(row, words))
         || (fields.len() >= 3 && known * 3 >= all * 2)
+}
+
+/// A form's row has labels too: 岗位名称 | 成本会计 | 岗位编号 | CW-07.
+fn fills_in_a_title(row: &Row, words: &Dictionaries) -> bool {
+    let mut cells = own(row).map(|cell| cell.text.as_str());
+    cells.next().is_some_and(|label| words.field_named(label) == Some(Field::Titles))
+        && cells.next().is_some_and(|value| words.header(value).is_none() && is_role(value))
 }
 
 /// Whether a row could be a header that we do not know: short labels, none of which looks like a value.
