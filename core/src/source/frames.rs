@@ -10,7 +10,9 @@ const HEADER_DEPTH: usize = 24;
 /// Leaves as tables only the lists.
 pub fn remove(mut document: Document) -> Document {
     let parts = |block: Block| match block {
-        Block::Table(table) if lays_out_a_page(&table) => table.rows.iter().flat_map(own).map(passage).collect(),
+        Block::Table(table) if lays_out_a_page(&table) => {
+            table.rows.iter().flat_map(Row::own_cells).map(passage).collect()
+        }
         Block::Table(table) => around_the_posts(table),
         other => vec![other],
     };
@@ -18,15 +20,11 @@ pub fn remove(mut document: Document) -> Document {
     document
 }
 
-fn own(row: &Row) -> impl Iterator<Item = &Cell> {
-    row.cells.iter().filter(|cell| !cell.merged && !cell.is_blank())
-}
-
 fn lays_out_a_page(Table { rows, .. }: &Table) -> bool {
-    let holds_passages = |row: &Row| own(row).map(|cell| cell.text.lines().count()).min() >= Some(3);
+    let holds_passages = |row: &Row| row.own_cells().map(|cell| cell.text.lines().count()).min() >= Some(3);
     rows.len() <= 4
         && rows.first().is_some_and(|top| top.cells.len() <= 3 && holds_passages(top))
-        && !rows.iter().flat_map(own).any(|cell| cell.struck)
+        && !rows.iter().flat_map(Row::own_cells).any(|cell| cell.struck)
 }
 
 fn passage(cell: &Cell) -> Block {
@@ -42,8 +40,9 @@ fn around_the_posts(mut table: Table) -> Vec<Block> {
     };
     let is_of_the_form = |row: &&Row| {
         let has_no_title = spans(row, titles) && !spans(&table.rows[header], titles);
-        let is_labelled = own(row).next().and_then(field).is_some() && (0..row.cells.len()).any(|at| spans(row, at));
-        own(row).count() > 1 && (has_no_title || is_labelled)
+        let is_labelled =
+            row.own_cells().next().and_then(field).is_some() && (0..row.cells.len()).any(|at| spans(row, at));
+        row.own_cells().count() > 1 && (has_no_title || is_labelled)
     };
     let end = table.rows.len() - table.rows[header + 1..].iter().rev().take_while(is_of_the_form).count();
     let above = Form::of(&table.rows[..header]).filter(Form::has_known_labels);
@@ -60,7 +59,7 @@ fn around_the_posts(mut table: Table) -> Vec<Block> {
 
 /// If the row heads a list of posts. Unlike a form's, it has labels side by side.
 fn column_of_titles(row: &Row) -> Option<usize> {
-    let fields: Vec<_> = own(row).map(field).collect();
+    let fields: Vec<_> = row.own_cells().map(field).collect();
     let is_a_header = fields.len() >= 3 && fields.windows(2).any(|pair| !pair.contains(&None));
     row.cells.iter().position(|cell| field(cell) == Some(Field::Titles)).filter(|_| is_a_header)
 }

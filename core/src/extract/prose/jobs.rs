@@ -96,8 +96,7 @@ pub fn announced(text: &Text<'_>, names: &Names, weights: &Weights) -> Option<Re
 }
 
 /// The jobs whose titles are likelier than not. With its real titles in a table, a text's best may be anything.
-pub fn evident(text: &Text<'_>, names: &Names, weights: &Weights) -> Vec<Reading> {
-    let chance = screen::chance(text, names, weights);
+pub fn evident(text: &Text<'_>, names: &Names, chance: f32, weights: &Weights) -> Vec<Reading> {
     if chance < screen::POSTING_FROM { Vec::new() } else { read(text, names, chance, &[EVIDENT_TITLE], weights) }
 }
 

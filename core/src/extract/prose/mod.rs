@@ -85,7 +85,8 @@ pub struct Around {
 pub fn around_tables(prose: &str, cleaner: Cleaner<'_>) -> Around {
     let (text, weights) = (Text::new(prose, cleaner), Weights::built_in());
     let names = Names::find(&text, weights);
-    let announcement = match screen::likeness(&text, &names, weights) {
+    let chance = screen::chance(&text, &names, weights);
+    let announcement = match Likeness::of(chance) {
         Likeness::Talk => {
             let mut remark = context(prose, cleaner);
             inherit::drop_terms(&mut remark);
@@ -93,7 +94,7 @@ pub fn around_tables(prose: &str, cleaner: Cleaner<'_>) -> Around {
         }
         _ => jobs::announced(&text, &names, weights).map(doubt::as_announcement).unwrap_or_default(),
     };
-    Around { jobs: records(jobs::evident(&text, &names, weights), prose), announcement }
+    Around { jobs: records(jobs::evident(&text, &names, chance, weights), prose), announcement }
 }
 
 /// What each part of a text says, however little that is, and whether or not it offers a job.
@@ -126,7 +127,7 @@ pub fn glance(text: &str) -> Glance {
     let (opening, weights) = (after(text.trim(), 0, SCREENED), Weights::built_in());
     let (is_whole, text) = (opening == text.trim(), Text::new(opening, cleaner));
     let names = Names::find(&text, weights);
-    let likeness = screen::likeness(&text, &names, weights);
+    let likeness = Likeness::of(screen::chance(&text, &names, weights));
     Glance {
         likeness,
         holds_one_job: likeness == Likeness::Posting && is_whole && !jobs::may_be_several(&text, &names),

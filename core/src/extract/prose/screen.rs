@@ -36,11 +36,14 @@ pub enum Likeness {
     Posting,
 }
 
-pub fn likeness(text: &Text<'_>, names: &Names, weights: &Weights) -> Likeness {
-    match chance(text, names, weights) {
-        ..UNSURE_FROM => Likeness::Talk,
-        ..POSTING_FROM => Likeness::Unsure,
-        _ => Likeness::Posting,
+impl Likeness {
+    /// From the [`chance`] that a text offers a job.
+    pub(super) fn of(chance: f32) -> Self {
+        match chance {
+            ..UNSURE_FROM => Self::Talk,
+            ..POSTING_FROM => Self::Unsure,
+            _ => Self::Posting,
+        }
     }
 }
 

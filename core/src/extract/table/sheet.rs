@@ -65,7 +65,7 @@ pub fn address(column: usize, row: u32) -> String {
 
 /// A row's own cells on one line, with their links. What is struck is left out.
 pub fn joined(row: &Row) -> String {
-    let cells = row.cells.iter().filter(|cell| !cell.is_blank() && !cell.merged && !cell.struck);
+    let cells = row.own_cells().filter(|cell| !cell.struck);
     cells.map(with_links).collect::<Vec<_>>().join(" ")
 }
 
@@ -145,9 +145,8 @@ fn first_header(rows: &[Row], cleaner: Cleaner<'_>) -> Option<usize> {
     let top = &rows[..rows.len().min(HEADER_DEPTH)];
     // A header may span several columns, but a title is a single cell.
     let width = |row: &Row| {
-        let filled = row.cells.iter().filter(|cell| !cell.is_blank());
-        let own = filled.clone().filter(|cell| !cell.merged).count();
-        if own > 3 { filled.count() } else { own }
+        let own = row.own_cells().count();
+        if own > 3 { row.cells.iter().filter(|cell| !cell.is_blank()).count() } else { own }
     };
     let widest = top.iter().map(width).max()?;
     let known = top.iter().position(|row| header::is_known(row, cleaner.dictionaries));

@@ -12,7 +12,7 @@ pub fn read(rows: &[Row], words: &Dictionaries) -> Option<Sheet> {
     if rows.iter().map(|row| row.cells.len()).sum::<usize>() > MOST_CELLS {
         return None;
     }
-    let own = |row: &'_ Row| row.cells.iter().filter(|cell| !cell.is_blank() && !cell.merged).count();
+    let own = |row: &'_ Row| row.own_cells().count();
     let left = rows.iter().filter_map(|row| row.cells.iter().position(|cell| !cell.is_blank())).min()?;
     let label = |row: &Row, column: usize| {
         row.cells.get(column).filter(|cell| cell.text.len() < 60).and_then(|cell| words.field_named(&cell.text))
